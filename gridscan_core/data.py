@@ -1,0 +1,46 @@
+"""A lattice and a stream: the numbers, with the labels that results are reported in."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Where the rows, or the columns, of a lattice lie in the user's coordinates."""
+
+    name: str
+    start: float = 0.0  # the centre of the first row or column
+    step: float = 1.0  # from one centre to the next; negative where the coordinate falls
+    labels: tuple[str, ...] = ()  # names such as A, B, C, shown in place of the coordinates
+
+    def position(self, index: float) -> float:
+        return self.start + self.step * index
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """A grid of cells. Row 0 is the top of the picture and column 0 its left edge."""
+
+    values: np.ndarray = field(repr=False)  # (rows, cols) or (rows, cols, bands); NaN is missing
+    bands: tuple[str, ...] = ("value",)
+    y: Axis = Axis("row")
+    x: Axis = Axis("column")
+    # The bands that hold classes and not amounts: the band's name, then the name of each code in it.
+    classes: dict[str, dict[int, str]] = field(default_factory=dict)
+    aspect: float = 1.0  # a cell's height over its width, on the ground
+    crs: str | None = None  # the reference system of x and y, as WKT
+    notes: tuple[str, ...] = ()  # what a reader guessed or left out, in plain sentences
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """Observations in time order."""
+
+    values: np.ndarray = field(repr=False)  # (rows, variables); NaN is missing
+    columns: tuple[str, ...]
+    index: pd.Index = field(repr=False)  # a time or label for each row; its name is the axis title
+    # Text and yes/no columns, one label a row. They can split the rows into groups and are never tested.
+    groups: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    notes: tuple[str, ...] = ()  # what a reader guessed or left out, in plain sentences
