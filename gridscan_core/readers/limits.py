@@ -1,0 +1,29 @@
+"""How much the readers take. Each check comes before the memory that it protects is claimed."""
+
+from gridscan_core.errors import InputError
+
+MAX_FILE_MB = 250
+MAX_UNPACKED_MB = 500  # a workbook or a Parquet file, once decompressed
+MAX_TABLE_ROWS = 4_200_000  # a long table of the largest lattice
+MAX_TABLE_COLUMNS = 5_000
+MAX_TABLE_CELLS = 20_000_000
+MAX_STREAM_ROWS = 1_000_000
+MAX_LATTICE_CELLS = 2048 * 2048
+MAX_BANDS = 16
+MAX_PICTURE_VALUES = 200_000_000  # pixels times bands, before averaging down
+
+
+def check(count: float, limit: int, unit: str, remedy: str = "Save the part that you need.") -> None:
+    if count > limit:
+        raise InputError(f"The data come to more than the limit of {limit:,} {unit}. {remedy}")
+
+
+def check_table(rows: int, columns: int) -> None:
+    check(rows, MAX_TABLE_ROWS, "rows in a table")
+    check(columns, MAX_TABLE_COLUMNS, "columns in a table")
+    check(rows * columns, MAX_TABLE_CELLS, "cells in a table")
+
+
+def check_lattice(cells: float, bands: int, remedy: str = "Save a smaller or coarser grid.") -> None:
+    check(cells, MAX_LATTICE_CELLS, "cells in a lattice", remedy)
+    check(bands, MAX_BANDS, "bands", "Keep the bands that you need.")
