@@ -1,0 +1,73 @@
+"""The examples: what is known about each, and whose it is."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Literal
+
+from gridscan_core.data import Lattice, Stream
+from gridscan_core.readers import read_lattice, read_stream
+from gridscan_core.readers.log import require
+
+
+@dataclass(frozen=True)
+class Example:
+    kind: Literal["lattice", "stream"]
+    title: str
+    about: str  # what is known about the data
+    credit: str  # source and licence
+    file: str
+
+
+EXAMPLES = {
+    "snow": Example(
+        "lattice",
+        "Cholera deaths in Soho, 1854",
+        "392 deaths from John Snow's map, in metres from the Broad Street pump, to which he traced them.",
+        "John Snow; digitised in libpysal, © 2007–2015 PySAL Developers, BSD 3-Clause licence.",
+        "snow.csv",
+    ),
+    "cell": Example(
+        "lattice",
+        "A cell in saline",
+        "A phase image of one round cell on a banded ground: radius 60, near row 374, column 428.",
+        "Müller, Schürmann, Girardo, Cojoc and Guck (2018), from scikit-image. CC0.",
+        "cell.png",
+    ),
+    "retina": Example(
+        "lattice",
+        "Lesions in a retina",
+        "A detail of a photograph of a retina, in which microaneurysms show as small dark spots.",
+        "Budai, Bock, Maier, Hornegger and Michelson (2013), from scikit-image. CC0.",
+        "microaneurysms.png",
+    ),
+    "nile": Example(
+        "stream",
+        "The Nile at Aswan, 1871–1970",
+        "The yearly flow, in 10⁸ m³. It drops after 1898.",
+        "Cobb (1978), from statsmodels. Public domain.",
+        "nile.csv",
+    ),
+    "employment": Example(
+        "stream",
+        "US jobs, 2006–2015",
+        "Thousands of jobs gained or lost each month in six industries. "
+        "Together they lost jobs from January 2008 to February 2010 in every month but one.",
+        "US Bureau of Labor Statistics, from vega-datasets. Public domain.",
+        "us-employment.csv",
+    ),
+    "seattle": Example(
+        "stream",
+        "Seattle weather, 2012–2015",
+        "Daily rain, temperatures and wind, which follow the seasons. The kind of weather gives groups.",
+        "NOAA, from vega-datasets. Public domain.",
+        "seattle-weather.csv",
+    ),
+}
+
+
+def load_example(name: str) -> Lattice | Stream:
+    """Read the example with this key in `EXAMPLES`."""
+    require("an example", [name], list(EXAMPLES))
+    example = EXAMPLES[name]
+    with (files(__package__) / "data" / example.file).open("rb") as file:
+        return read_lattice(file) if example.kind == "lattice" else read_stream(file)
