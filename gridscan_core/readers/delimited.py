@@ -39,7 +39,9 @@ def read_delimited(content: bytes, separator: str | None, encoding: str | None, 
 
 def _decode(content: bytes, encoding: str | None, log: ReadingLog) -> str:
     log.offer("encoding", encoding, _ENCODINGS)
-    match = from_bytes(content, cp_isolation=[encoding] if encoding else _DETECTED, threshold=10).best()
+    found = from_bytes(content, cp_isolation=[encoding] if encoding else _DETECTED, threshold=10)
+    # The library ranks by likeness to prose, which a table lacks. Bytes that are valid UTF-8 are UTF-8.
+    match = min(found, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             "The file is not text in a known encoding. Choose its encoding, or save it as UTF-8."

@@ -133,6 +133,8 @@ def _remarks(sample: _Sample, numeric: np.ndarray) -> np.ndarray:
 def _first_data_row(top: _Sample, numeric: np.ndarray, header: int | None) -> int:
     start = 0 if header is None else header + 1
     skipped = _remarks(top, numeric) | (top.rows < start)
+    if header is not None:  # a rule under the header, or "no unit" in every column
+        skipped |= [set("".join(row)) == {"-"} for row in top.text]
     if header is None and len(numeric) > 3 and numeric[0]:  # export details, such as "Rows: 40"
         skipped |= top.word[:, 0] & ~(top.text[:, 2:] != "").any(axis=1)
     return max(start, int(top.rows[-1]) + 1) if skipped.all() else int(top.rows[skipped.argmin()])

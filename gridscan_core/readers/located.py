@@ -62,7 +62,7 @@ def read_located(table: Table, y: str, x: str, options: LocatedOptions, log: Rea
         combine = log.choose("combine", combine, guess, ("count", "sum", "mean"))
         rows, columns = _bin(frame[y], frame[x], options.cell_size, combine, log)
     else:
-        if repeats:
+        if combine or (repeats and frame.duplicated([y, x]).any()):
             log.choose("combine", combine, None, ("count", "sum", "mean"))
         if combine is None:
             refuse_repeats(frame, y, x, maps)

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gridscan_core.errors import InputError
 from gridscan_core.readers import limits
@@ -19,7 +20,7 @@ from gridscan_core.readers.delimited import SEPARATORS, read_delimited
 from gridscan_core.readers.excel import read_excel
 from gridscan_core.readers.header import find_body
 from gridscan_core.readers.log import ReadingLog, counted, listed
-from gridscan_core.readers.numbers import choose_decimal
+from gridscan_core.readers.numbers import choose_decimal, number_named
 from gridscan_core.readers.source import decoding
 
 
@@ -46,6 +47,7 @@ def read_table(content: bytes, kind: str, options: TableOptions, log: ReadingLog
         cells = read_excel(content, options.sheet, log)
     else:
         cells = read_delimited(content, options.separator, options.encoding, log)
+    cells = _without_missing_word(cells, options.missing, log)
     spread = np.linspace(0, len(cells.text) - 1, min(len(cells.text), 20_000)).astype(int)
     decimal = choose_decimal(cells.text.take(spread), cells.separator, options.decimal, log)
     header, rows = find_body(cells, options.header_row, decimal, log)
@@ -67,6 +69,15 @@ def table_from_frame(frame: pd.DataFrame, missing: str | float | None, log: Read
     written = tuple(re.sub(r"^Unnamed: \d+$", "", str(name)) for name in frame.columns)
     frame = frame.set_axis(_unique_names(written), axis=1).set_axis(range(1, len(frame) + 1))
     return Table(tidy_frame(frame, missing, log), written)
+
+
+def _without_missing_word(cells: Cells, missing: str | float | None, log: ReadingLog) -> Cells:
+    """A word for "missing" goes first, or a column with many gaps would be taken for text."""
+    if missing is None or not np.isnan(number_named(missing)):
+        return cells
+    named = pc.equal(cells.text, str(missing))
+    log.note(f"Cells that hold {missing} count as missing: {named.true_count:,}.")
+    return replace(cells, text=pc.if_else(named, "NA", cells.text))
 
 
 def _read_parquet(content: bytes) -> pd.DataFrame:
