@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 from gridscan_core.readers.log import ReadingLog, listed
-from gridscan_core.readers.numbers import blank_out, is_missing, parse_numbers
+from gridscan_core.readers.numbers import blank_out, is_missing, matches, parse_numbers
 
 _IDENTIFIER = r"|(.* )?(id|index)|idx|rownames?|row( no| number)?|no|nr|#|obs|case|plot|subject|record"
 
@@ -20,6 +20,10 @@ def type_column(
 ) -> np.ndarray | pd.api.extensions.ExtensionArray:
     """Numbers if most of the filled cells are numbers, and otherwise text."""
     glance = text.take(np.arange(0, len(text), len(text) // 500 + 1))
+    if unit := _unit(glance):
+        log.note(f"In “{name}”, the unit “{unit}” was taken off the numbers.")
+        text, glance = (pc.replace_substring(cells, unit, "") for cells in (text, glance))
+        text, glance = pc.utf8_rtrim_whitespace(text), pc.utf8_rtrim_whitespace(glance)
     # A long column of dates or words shows it at a glance, which spares parsing all of it.
     if len(text) <= 500 or is_missing(glance).all() or not np.isnan(parse_numbers(glance, decimal)).all():
         values = parse_numbers(text, decimal)
@@ -34,6 +38,16 @@ def type_column(
     return pd.array(text, dtype="str")
 
 
+def _unit(cells: pa.Array) -> str | None:
+    """The unit that was typed after every number, as in 5.2 kg."""
+    found = re.fullmatch(
+        r"[-−]?[\d.,]+(?: |(?=°))([^\d\\]{1,6})", next((c for c in cells[:9].to_pylist() if c), "")
+    )
+    if found and (matches(cells, rf"^[-−]?[\d.,]+ ?\Q{found[1]}\E$") | is_missing(cells)).all():
+        return found[1]
+    return None
+
+
 def tidy_frame(frame: pd.DataFrame, missing: str | float | None, log: ReadingLog) -> pd.DataFrame:
     """Make every column floats, times or text, with NaN for whatever means "missing"."""
     log.offer("missing", missing)
@@ -42,7 +56,7 @@ def tidy_frame(frame: pd.DataFrame, missing: str | float | None, log: ReadingLog
     if numeric:
         values = blank_out(np.array([columns[name].to_numpy() for name in numeric]), missing, log)
         columns |= dict(zip(numeric, values, strict=True))
-    for name in [name for name, column in columns.items() if name not in set(numeric) and is_text(column)]:
+    for name in [name for name, column in columns.items() if is_text(column)]:
         columns[name] = _tidy_text(columns[name], missing, log)
     return pd.DataFrame(columns, index=frame.index)
 
@@ -65,19 +79,22 @@ def _tidy_text(column: pd.Series, missing: str | float | None, log: ReadingLog) 
     named = text == str(missing) if missing is not None else np.zeros(len(text), bool)
     if named.any():
         log.note(f"In “{column.name}”, cells that hold {missing} count as missing: {named.sum():,}.")
-    text = text.mask(named)
+    return merge_spellings(text.mask(named), log)
+
+
+def merge_spellings(text: pd.Series, log: ReadingLog) -> pd.Series:
+    """Make North, north and North. one class, under the commonest spelling. A and a may be two."""
     if text.iloc[:5000].nunique() > 1000:
         return text
-    # "North", "north" and "North." are one class, under the commonest spelling. "A" and "a" may be two.
     spellings: dict[str, str] = {}
     renamed = {}
-    for label, _ in Counter(text.value_counts().to_dict()).most_common():
+    for label, _ in text.value_counts().items():
         key = " ".join(unicodedata.normalize("NFKC", label).split())
         key = key.casefold().rstrip(".") if len(key.rstrip(".")) > 2 or key.casefold() == "no" else key
         if spellings.setdefault(key, label) != label:
             renamed[label] = spellings[key]
     if renamed:
-        log.note(f"In “{column.name}”, read {listed([f'“{a}” as “{b}”' for a, b in renamed.items()])}.")
+        log.note(f"In “{text.name}”, read {listed([f'“{a}” as “{b}”' for a, b in renamed.items()])}.")
     return text.replace(renamed) if renamed else text
 
 
@@ -100,6 +117,10 @@ def named(name: str, pattern: str) -> bool:
     return bool(re.fullmatch(pattern, " ".join(words.split())))
 
 
+def is_ordered(column: pd.Series) -> bool:
+    return column.is_monotonic_increasing or column.is_monotonic_decreasing
+
+
 def counts_rows(column: pd.Series) -> bool:
     """Whether the column goes up, or down, by one a row."""
     if not is_number(column) or len(column) < 2 or not is_whole(column.to_numpy()):
@@ -115,9 +136,11 @@ def is_identifier(column: pd.Series, written: str | None) -> bool:
     if written is not None and named(written, _IDENTIFIER):
         # Surely a name for an identifier, or else the values must bear it out: "index" can be a price.
         values = column.dropna()
+        if not is_whole(values.to_numpy()):
+            return False
         ordered = values.is_monotonic_increasing or values.max() - values.min() < 2 * len(values)
         sure = named(written, r"(.* )?id|plot|subject|rownames?")
-        return is_whole(values.to_numpy()) and (sure or (values.is_unique and ordered))
+        return sure or (values.is_unique and ordered)
     return len(column) >= 5 and counts_rows(column)
 
 

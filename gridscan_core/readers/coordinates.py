@@ -1,13 +1,14 @@
 """Which columns of a table are coordinates, and which rows belong to one map."""
 
 from itertools import combinations
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
 
 from gridscan_core.errors import InputError
 from gridscan_core.readers.axes import LATITUDE, LONGITUDE, place
-from gridscan_core.readers.columns import as_text, is_number, is_whole, named
+from gridscan_core.readers.columns import as_text, counts_rows, is_number, is_whole, named
 from gridscan_core.readers.log import ReadingLog, counted, listed, require
 from gridscan_core.readers.table import Table
 
@@ -19,7 +20,7 @@ _MAP_AXIS = r"((utm|point|coords?|pos|grid|centroid) ?)?{}( ?(coord|coordinate|p
 _PAIRS = (
     (ROW, _COLUMN),
     (_MAP_AXIS.format("y"), _MAP_AXIS.format("x")),
-    ("north(ing)?", "east(ing)?"),
+    (_MAP_AXIS.format("north(ing)?"), _MAP_AXIS.format("east(ing)?")),
     (LATITUDE, LONGITUDE),
 )
 DESIGN = r"year|yr|season|field|site|loc(ation)?|trial|env|rep(licate)?|block|date|time|day|month|layer"
@@ -29,12 +30,15 @@ def guess_coordinates(table: Table) -> tuple[str, str] | None:
     """The columns of y and of x, by their names or else because the first two run through a grid."""
     frame = table.frame
     names = list(frame.columns) if table.header else []
-    if {"a", "b", "c", "d"} <= {name.lower() for name in names}:  # the letters of a matrix, not x and y
-        return None
+    # In a run of the alphabet, C, I and X are the letters of a matrix.
+    lettered = {c for a, b, c in zip(names, names[1:], names[2:], strict=False) if _is_run(a + b + c)}
+    names = [name for name in names if name not in lettered]
     for patterns in _PAIRS:
         y, x = (next((name for name in names if named(name, pattern)), None) for pattern in patterns)
-        if y and x and not ({y.lower(), x.lower()} == {"row", "c"} and "b" in map(str.lower, names)):
+        if y and x:
             return y, x
+    if frame.shape[1] > 3 and counts_rows(frame.iloc[:, 0]):
+        frame = frame.iloc[:, 1:]
     if frame.shape[1] < 2 or frame.iloc[:, :2].isna().any(axis=None):
         return None
     first, second = frame.columns[:2]
@@ -42,8 +46,35 @@ def guess_coordinates(table: Table) -> tuple[str, str] | None:
     dense = min(sizes) > 1 and len(frame) >= 9 and sizes[0] * sizes[1] <= 1.5 * len(frame)
     if frame.shape[1] == 2 or not dense or frame.duplicated([first, second]).any():
         return None
-    numbered = all(not is_number(frame[name]) or frame[name].min() in (0, 1) for name in (first, second))
-    return (first, second) if numbered else (second, first)
+    return (first, second) if _is_numbered(frame[first]) and _is_numbered(frame[second]) else (second, first)
+
+
+def _is_run(letters: str) -> bool:
+    return len(letters) == 3 and letters.lower() in ascii_lowercase
+
+
+def _is_numbered(column: pd.Series) -> bool:
+    return not is_number(column) or (column.min() in (0, 1) and is_whole(column.to_numpy()))
+
+
+def runs_upward(y: pd.Series) -> bool:
+    """On a map, y runs up the page. Numbered rows run down it, as in the file."""
+    on_map = any(named(y.name, pattern) for pattern, _ in _PAIRS[1:])
+    return is_number(y) and not named(y.name, ROW) and (on_map or not _is_numbered(y))
+
+
+def split_wells(table: Table, log: ReadingLog) -> Table:
+    """A plate's column of wells, such as B7, as a column of rows and one of columns."""
+    frame = table.frame
+    name = next((name for name in frame if named(name, "wells?( id| position)?")), None)
+    if name is None or table.header is None or guess_coordinates(table) or {"row", "column"} & set(frame):
+        return table
+    parts = as_text(frame[name]).str.extract(r"^([A-Z]{1,2})([0-9]{1,3})$")
+    if parts[0].count() < frame[name].count():
+        return table
+    log.note(f"The wells in “{name}” give the rows and columns.")
+    frame = frame.drop(columns=name).assign(row=parts[0], column=parts[1].astype(float))
+    return Table(frame, tuple(frame.columns))
 
 
 def fills_a_grid(y: pd.Series, x: pd.Series) -> bool:

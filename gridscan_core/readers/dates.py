@@ -22,6 +22,7 @@ _MOSTLY = 0.8  # the share of a column's cells that must be dates for it to be a
 
 def parse_dates(text: pd.Series, day_first: bool | None, log: ReadingLog) -> pd.Series | None:
     """The column as times, or None if it holds something else."""
+    text = text.str.replace(r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ", "", regex=True)
     glance = text.dropna().iloc[:200]
     if glance.empty or glance.str.match(_SHAPE).mean() < _MOSTLY:
         return None
@@ -99,4 +100,4 @@ def _day_comes_first(written: pd.Series, by_day: pd.Series, by_month: pd.Series)
 
 def _evenly_spaced(times: pd.Series) -> bool:
     steps = times.dropna().drop_duplicates().sort_values().diff().dropna()
-    return len(steps) > 1 and steps.max() <= 4 * steps.min()
+    return len(steps) >= 4 and steps.max() <= 4 * steps.min()

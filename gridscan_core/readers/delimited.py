@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from charset_normalizer import from_bytes
 
@@ -53,16 +54,21 @@ def _decode(content: bytes, encoding: str | None, log: ReadingLog) -> str:
 
 
 def _split(text: str, separator: str) -> Iterable[list[str]]:
-    if re.search(r"[^\r\n]{1000000}", text[:1_000_000]):
-        raise InputError("A line is over a million characters long. Save the table with one row a line.")
     # StringIO would hold four bytes for every character.
     lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")
     if separator == " ":
-        lines = (line.removeprefix("# ").replace("\t", " ").strip() for line in lines)
+        lines = map(_spaced, lines)
+    elif separator:
+        limits.check(text.count(separator), limits.MAX_TABLE_CELLS, "cells in a table")
     for row in (reader := csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True)):
         yield row
     if reader.line_num > 1 and row and row[-1].count("\n") > 1 and not text.rstrip().endswith('"'):
         raise csv.Error  # an open quotation mark has swallowed the rest of the file
+
+
+def _spaced(line: str) -> str:
+    limits.check(len(line), 200 * limits.MAX_TABLE_COLUMNS, "characters in a line")
+    return line.removeprefix("# ").replace("\t", " ").strip()  # NumPy writes "# " before its header
 
 
 def _sniff(text: str) -> str:
@@ -104,6 +110,9 @@ def _with_decimal_commas(lines: list[str], body: list[str]) -> str | None:
         return None if "," in names[-1] else ""
     if any("," not in line or re.search(r",0\d", line) for line in numeric):
         return ""
+    wholes = [int(re.sub(r"\D", "", line.split(",")[0])[:18]) for line in numeric]
+    if len(wholes) > 3 and len({b - a for a, b in pairwise(wholes)}) == 1 and len(set(wholes)) == len(wholes):
+        return None  # years or row numbers
     if any(line.endswith("0") for line in numeric) and len({len(n.split(",")[1]) for n in numeric}) > 1:
         return None  # decimals either drop their last zeros or have one length
     raise InputError(

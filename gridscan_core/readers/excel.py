@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gridscan_core.readers import limits
@@ -39,16 +40,28 @@ def _check_size(content: bytes) -> None:
         archive.getinfo("xl/workbook.xml")
         parts = archive.infolist()
         limits.check(sum(p.file_size for p in parts) / 2**20, limits.MAX_UNPACKED_MB, "MB once unpacked")
+        longest_text, text_cells = 0, 0
         for part in parts:
             rows, columns = 0, 0
-            with archive.open(part) as file:
-                tail = b""
-                while chunk := file.read(2**22):
-                    found = re.findall(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""", tail + chunk)
-                    rows = max([rows, *(int(row) for _, row in found)])
-                    columns = max([columns, *map(_column_number, {letters for letters, _ in found})])
-                    limits.check_table(rows, columns)
-                    tail = chunk[-200:]
+            for chunk in _chunks(archive, part):
+                found = re.findall(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""", chunk)
+                rows = max([rows, *(int(row) for _, row in found)])
+                columns = max([columns, *map(_column_number, {letters for letters, _ in found})])
+                limits.check_table(rows, columns)
+                text_cells += chunk.count(b't="s"')
+                if "sharedstrings" in part.filename.lower():
+                    longest_text = max(longest_text, *map(len, chunk.split(b"</si>")))
+    # Each cell gets its own copy of a shared text. This is an upper bound, so it is given some slack.
+    limits.check(longest_text * text_cells / 2**20 / 4, limits.MAX_UNPACKED_MB, "MB once unpacked")
+
+
+def _chunks(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+    """Pieces that overlap, so that no tag is seen only in halves."""
+    with archive.open(part) as file:
+        tail = b""
+        while chunk := file.read(2**22):
+            yield tail + chunk
+            tail = chunk[-200:]
 
 
 def _column_number(letters: bytes) -> int:

@@ -46,6 +46,8 @@ def find_body(
     first = _first_data_row(top, numeric, header)
     above = rows[(rows < first) & (rows != header)]
     log.left_out("row", (above + 1).tolist(), "titles, units or other text above the data")
+    if header is None:
+        log.left_out("row", list(range(1, rows[0] + 1)), "empty")
     rows = rows[rows >= first]
     footer = _footer(_sample(cells, rows[-12:], columns, decimal), numeric)
     log.left_out("row", (footer + 1).tolist(), "totals or remarks below the data")
@@ -80,6 +82,8 @@ def _guess_header(top: _Sample, numeric: np.ndarray) -> int | None:
             # Rows of units or of group names repeat themselves or have gaps. A title stands apart.
             score = len(set(top.text[i]) - {""})
             apart = best is not None and top.rows[i] - top.rows[i - 1] > 1 and not run
+            if top.text[i, 0].startswith("# "):  # a comment is the header only for want of another
+                score, apart = 0, True
             if score > best_score or (score == best_score and apart):
                 best, best_score = int(top.rows[i]), score
             run = 0
@@ -104,13 +108,20 @@ def _numbered_header(top: _Sample, i: int) -> bool:
     if i + 1 == len(top.rows) or _in_steps(top.values[i + 1, 1:]):
         return False
     values, from_zero = top.values[i], np.arange(top.values.shape[1])
+    first = top.values[i + 1 : i + 9, 0]
+    labelled = _in_steps(first) or (top.figure[i + 1 : i + 9, 0] & np.isnan(first)).all()
+    # Over a column of labels, the corner can hold a word or a stray number, or be lost with a leading tab.
+    edge = values[:-1] if top.text[i, -1] == "" else values[1:]
+    word = top.word[i, 0] and top.figure[i, 1:].all() and len(values) > 1
+    if labelled and (word or (len(edge) >= 4 and _in_steps(edge))):
+        return True
     if not top.figure[i, 0]:
         dates = top.figure[i, 1:].all() and np.isnan(values[1:]).all() and len(values) > 3
         counts = top.text[i, 0] == "" and np.array_equal(values[1:], from_zero[:-1]) and len(values) > 1
         return bool(dates or counts or _in_steps(values[1:]))
     counts = any(np.array_equal(values, from_zero + start) for start in (0, 1))
     below = top.values[i + 1 :]
-    fractions = (np.isfinite(below) & (below != below.round())).any(axis=0).all()
+    fractions = (np.isfinite(below) & (below != np.floor(below))).any(axis=0).all()
     return counts and (len(values) >= 5 or (len(values) >= 2 and bool(fractions)))
 
 

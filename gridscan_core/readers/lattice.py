@@ -9,12 +9,12 @@ from gridscan_core.data import Lattice
 from gridscan_core.errors import InputError
 from gridscan_core.readers.arrays import read_npy
 from gridscan_core.readers.classes import with_classes
-from gridscan_core.readers.coordinates import Where, guess_coordinates
+from gridscan_core.readers.coordinates import Where, guess_coordinates, split_wells
 from gridscan_core.readers.image import read_image
 from gridscan_core.readers.limits import MAX_BANDS
 from gridscan_core.readers.located import LAYOUTS, LocatedOptions, read_located
-from gridscan_core.readers.log import ReadingLog
-from gridscan_core.readers.matrix import read_matrix
+from gridscan_core.readers.log import ReadingLog, listed
+from gridscan_core.readers.matrix import looks_like_records, read_matrix
 from gridscan_core.readers.raster import read_raster
 from gridscan_core.readers.shrink import PixelOptions, band_names, choose_factor, in_blocks, read_blocks
 from gridscan_core.readers.source import Source, load
@@ -98,9 +98,16 @@ def _from_table(
     row_labels: bool | None,
     log: ReadingLog,
 ) -> Lattice:
+    table = table if options.layout == "matrix" else split_wells(table, log)
     names = list(table.frame.columns)
     guess = guess_coordinates(table)
     located = guess is not None or len(names) == 2 or x is not None or y is not None
+    if not located and options.layout is None and looks_like_records(table):
+        log.offer("layout", None, LAYOUTS)
+        raise InputError(
+            f"The table does not look like a matrix, and none of its columns ({listed(names)}) is named as a "
+            "coordinate. Choose its layout, then x and y. If its rows are in time order, read it as a stream."
+        )
     if log.choose("layout", options.layout, "long" if located else "matrix", LAYOUTS) == "matrix":
         return read_matrix(table, row_labels, log)
     if len(names) < 2:

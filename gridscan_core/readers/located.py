@@ -11,13 +11,14 @@ from gridscan_core.errors import InputError
 from gridscan_core.readers import limits
 from gridscan_core.readers.axes import ground_aspect, place, reverse
 from gridscan_core.readers.classes import COUNT, MAX_CLASSES, encode
-from gridscan_core.readers.columns import is_identifier, is_number, is_text, named
+from gridscan_core.readers.columns import is_identifier, is_number, is_text, is_whole, named
 from gridscan_core.readers.coordinates import (
     DESIGN,
     ROW,
     Where,
     fills_a_grid,
     refuse_repeats,
+    runs_upward,
     select_rows,
     separate_maps,
 )
@@ -44,8 +45,11 @@ def read_located(table: Table, y: str, x: str, options: LocatedOptions, log: Rea
     frame = frame[~unplaced]
     if frame.empty or y == x:
         raise InputError("No row has two coordinates. Choose two different columns for x and y.")
-    # Coordinates with nothing measured at them can only be events to count.
-    on_grid = bool(_measures(table, frame, y, x)) and fills_a_grid(frame[y], frame[x])
+    # Coordinates with nothing measured at them, or only kinds that share a spot, are events to count.
+    measures = _measures(table, frame, y, x)
+    kinds = not named(y, ROW) and not any(is_number(frame[name]) for name in measures)
+    events = not measures or (kinds and frame.duplicated([y, x]).any() and not separate_maps(frame, y, x))
+    on_grid = not events and fills_a_grid(frame[y], frame[x])
     guess = "long" if (on_grid and options.cell_size is None) or not is_number(frame[y]) else "points"
     layout = log.choose("layout", options.layout, guess, LAYOUTS)
     log.note(f"Each row is a {'cell' if layout == 'long' else 'point'}, placed by “{y}” and “{x}”.")
@@ -67,8 +71,7 @@ def read_located(table: Table, y: str, x: str, options: LocatedOptions, log: Rea
         if combine is None:
             refuse_repeats(frame, y, x, maps)
         rows, columns = _on_grid(frame[y]), _on_grid(frame[x])
-    # Numbered rows run down the page, as in the file. On a map, y runs up it.
-    upward = is_number(frame[y]) and not named(y, ROW) and (table.header is not None or y == frame.columns[1])
+    upward = runs_upward(frame[y])
     return _fill(frame[names], rows, columns, upward, combine, layout == "points", log)
 
 
@@ -76,11 +79,12 @@ def _measures(table: Table, frame: pd.DataFrame, y: str, x: str) -> list[str]:
     """The columns that describe the cells: numbers if there are any, and otherwise classes."""
     written = dict(zip(frame.columns, table.header or [None] * frame.shape[1], strict=True))
     others = [name for name in frame if name not in (y, x) and frame[name].notna().any()]
-    plain = [name for name in others if not named(name, DESIGN)]
+    fractional = [name for name in others if is_number(frame[name]) and not is_whole(frame[name].to_numpy())]
+    plain = [name for name in others if not named(name, DESIGN) or name in fractional]
     numbers = [n for n in plain if is_number(frame[n]) and not is_identifier(frame[n], written[n])]
     words = [name for name in plain if is_text(frame[name]) and 1 < frame[name].nunique() <= MAX_CLASSES]
     varied = [name for name in numbers if frame[name].nunique() > 1]
-    counters = [name for name in plain if is_number(frame[name]) and named(y, ROW)]
+    counters = [name for name in others if is_number(frame[name]) and named(y, ROW)]
     return varied or words or numbers or counters[-1:]
 
 

@@ -1,6 +1,7 @@
 """A table that is laid out as the lattice itself, with or without labels along its edges."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from gridscan_core.errors import InputError
 from gridscan_core.readers import limits
 from gridscan_core.readers.axes import fit_axis, reverse
 from gridscan_core.readers.classes import encode
-from gridscan_core.readers.columns import as_text, counts_rows, is_number, named
+from gridscan_core.readers.columns import as_text, counts_rows, is_number, is_ordered, merge_spellings, named
 from gridscan_core.readers.header import SUMMARY
 from gridscan_core.readers.log import ReadingLog
 from gridscan_core.readers.numbers import parse_numbers
@@ -40,7 +41,11 @@ def read_matrix(table: Table, row_labels: bool | None, log: ReadingLog) -> Latti
     if all(map(is_number, (column for _, column in frame.items()))):
         values = frame.to_numpy(dtype=float, copy=True)
     else:
-        codes, classes["value"] = encode(pd.concat([as_text(column) for _, column in frame.items()]))
+        text = pd.concat([as_text(column) for _, column in frame.items()], ignore_index=True)
+        if text.nunique() == 1:
+            log.note("The cells hold one mark or nothing, so the empty ones are a class of their own.")
+            text = text.fillna("(empty)")
+        codes, classes["value"] = encode(merge_spellings(text.rename("value"), log))
         values = codes.reshape(frame.shape, order="F")
     y, rows = Axis("row"), np.arange(len(frame))
     x, columns = Axis("column"), np.arange(frame.shape[1])
@@ -54,6 +59,20 @@ def read_matrix(table: Table, row_labels: bool | None, log: ReadingLog) -> Latti
     return Lattice(grid, y=y, x=x, classes=classes)
 
 
+def looks_like_records(table: Table) -> bool:
+    """Whether a few columns with names of their own stand over many rows, which no matrix does."""
+    names = [name for name in table.header or () if name]
+    own_names = len(set(_shapes(names[1:]))) > 1
+    return own_names and len(table.frame) > 5 * table.frame.shape[1]
+
+
+def _shapes(names: Sequence[str]) -> list[str]:
+    """What the names have in common if they are a series, such as V1, V2 or A, B."""
+    return [
+        "A" if re.fullmatch("[A-Z]{1,2}|[a-z]", name) else re.sub(r"[-\d.,]+", "0", name) for name in names
+    ]
+
+
 def _label_column(table: Table) -> str | None:
     frame = table.frame
     first = frame.iloc[:, 0]
@@ -63,21 +82,17 @@ def _label_column(table: Table) -> str | None:
         rest = frame.iloc[:, 1]
         own = first.dropna().is_unique and not first.dropna().isin(rest).any()
         return first.name if own or (is_number(rest) and rest.notna().any()) else None
-    if table.header is None:
-        return (
-            first.name
-            if len(first) >= 5 and counts_rows(first) and not counts_rows(frame.iloc[:, 1])
-            else None
-        )
-    distinct = first.dropna().is_unique and first.notna().any()
-    ordered = distinct and (first.is_monotonic_increasing or first.is_monotonic_decreasing)
-    shapes = [
-        re.sub(r"[-\d.,]+", "0", name) if len(name) > 1 or name.isdigit() else "A" for name in table.header
-    ]
-    odd_name = shapes[0] not in shapes[1:] and len(set(shapes[1:])) == 1
-    lettered = table.header[0].lower() == "y" and table.header[1].lower() == "z"
-    if (distinct and named(table.header[0], _CORNER) and not lettered) or (ordered and odd_name):
+    second = frame.iloc[:, 1]
+    if len(first) >= 5 and counts_rows(first) and not counts_rows(second):
         return first.name
+    if table.header is None:
+        return None
+    if first.notna().any() and first.dropna().is_unique:
+        shapes = _shapes(table.header)
+        odd_name = shapes[0] not in shapes[1:] and len(set(shapes[1:])) == 1
+        odd_order = len(first) >= 8 and not is_ordered(second)
+        if named(table.header[0], _CORNER) or (is_ordered(first) and (odd_name or odd_order)):
+            return first.name
     return next((name for name in frame if named(name, "rows?") and counts_rows(frame[name])), None)
 
 

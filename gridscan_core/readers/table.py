@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from gridscan_core.errors import InputError
 from gridscan_core.readers import limits
 from gridscan_core.readers.cells import Cells
-from gridscan_core.readers.columns import tidy_frame, type_column
+from gridscan_core.readers.columns import is_number, is_ordered, tidy_frame, type_column
 from gridscan_core.readers.delimited import SEPARATORS, read_delimited
 from gridscan_core.readers.excel import read_excel
 from gridscan_core.readers.header import find_body
@@ -54,7 +54,6 @@ def read_table(content: bytes, kind: str, options: TableOptions, log: ReadingLog
     names = None if header is None else _header_names(cells, header, rows)
     rows = _without_repeated_headers(cells, header, rows, log)
     _check_lengths(cells, header, rows, log)
-    rows = _with_gaps(cells, header, rows, log)
     columns = _used_columns(cells, names, rows, log)
 
     written = None if names is None else tuple(names[j] for j in columns)
@@ -62,7 +61,8 @@ def read_table(content: bytes, kind: str, options: TableOptions, log: ReadingLog
         name: type_column(name, cells.text.take(cells.positions[rows, j]), rows + 1, decimal, log)
         for name, j in zip(_unique_names(written or [""] * len(columns)), columns, strict=True)
     }
-    return Table(tidy_frame(pd.DataFrame(typed, index=rows + 1, copy=False), options.missing, log), written)
+    frame = _with_gaps(pd.DataFrame(typed, index=rows + 1, copy=False), cells, header is not None, log)
+    return Table(tidy_frame(frame, options.missing, log), written)
 
 
 def table_from_frame(frame: pd.DataFrame, missing: str | float | None, log: ReadingLog) -> Table:
@@ -160,14 +160,19 @@ def _check_lengths(cells: Cells, header: int | None, rows: np.ndarray, log: Read
         log.note(f"Rows that end early have their last cells missing: {listed((rows[short] + 1).tolist())}.")
 
 
-def _with_gaps(cells: Cells, header: int | None, rows: np.ndarray, log: ReadingLog) -> np.ndarray:
-    """Put back the empty rows that stand for missing values: in a lone column, or between bare separators."""
-    between = np.arange(rows[0], rows[-1] + 1)
-    empty = between[~cells.filled[between].any(axis=1)]
-    lone = cells.filled[rows].any(axis=0).sum() == 1 and len(empty) < len(rows) - 1
-    kept = lone | ((cells.lengths[empty] > 1) & (header is None) & (cells.separator is not None))
-    log.left_out("row", (empty[~kept] + 1).tolist(), "empty")
-    return np.union1d(rows, empty[kept]) if kept.any() else rows
+def _with_gaps(frame: pd.DataFrame, cells: Cells, has_header: bool, log: ReadingLog) -> pd.DataFrame:
+    """Put back the empty rows that stand for missing values, where rows are known by place alone."""
+    between = np.arange(frame.index[0], frame.index[-1] + 1)
+    empty = between[~cells.filled[between - 1].any(axis=1)]
+    if not len(empty):
+        return frame
+    first = frame.iloc[:, 0]
+    labelled = has_header and (is_ordered(first) or not is_number(first))
+    lone = frame.shape[1] == 1 and len(empty) < len(frame) - 1  # and not merely double-spaced
+    bare_separators = (cells.lengths[empty - 1] > 1) & (cells.separator is not None)
+    kept = lone | (bare_separators & (not labelled))
+    log.left_out("row", empty[~kept].tolist(), "empty")
+    return frame.reindex(frame.index.union(empty[kept]))
 
 
 def _used_columns(cells: Cells, names: list[str] | None, rows: np.ndarray, log: ReadingLog) -> np.ndarray:

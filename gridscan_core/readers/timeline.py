@@ -1,5 +1,6 @@
 """Which of a table's columns say when each row was observed."""
 
+from calendar import month_abbr
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +14,10 @@ from gridscan_core.readers.table import Table
 _YEAR = r"(fiscal |calendar )?year|yr|yyyy|jahr|année|annee|año|ano|anno"
 _DATE = r"(.* )?(date|datetime|timestamp)( .*)?|datum|fecha"
 _PARTS = {"month": "month|mon|mo|monat", "day": "day|tag", "hour": "hour|hr", "minute": "minute"}
+_MONTHS = {name.lower(): float(number) for number, name in enumerate(month_abbr) if number}
 _CALENDAR = "|".join([_YEAR, *_PARTS.values(), "week|quarter|qtr|doy|day of (year|week)|weekday"])
 _TIME = (
-    r"t|(elapsed )?time( (s|sec|ms|min|h|step))?|zeit|elapsed|seconds|minutes|hours|days"
+    r"t|(elapsed )?time( ?\w+)?|zeit|elapsed|seconds|minutes|hours|days"
     r"|step|period|sample|frame|epoch|cycle|trial|run|batch"
 )
 
@@ -134,10 +136,11 @@ def _with_calendar(years: pd.Series, frame: pd.DataFrame) -> Timeline:
     """Add the month, day, hour and minute, where they have columns of their own."""
     parts = {"year": years}
     for part, pattern in _PARTS.items():
-        name = next((name for name in frame if named(name, pattern) and is_number(frame[name])), None)
+        name = next((name for name in frame if named(name, pattern)), None)
         if name is None:
             break
-        parts[part] = frame[name]
+        column = frame[name]
+        parts[part] = column if is_number(column) else as_text(column).str[:3].str.lower().map(_MONTHS)
     if len(parts) > 1 and all(part.between(0, 9999).all() for part in parts.values()):
         times = pd.to_datetime(pd.DataFrame({"day": 1} | parts), errors="coerce")
         if times.notna().all():
