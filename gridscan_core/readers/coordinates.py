@@ -14,11 +14,14 @@ from gridscan_core.readers.table import Table
 
 Where = tuple[tuple[str, str | float], ...]
 
-ROW = r"(plot |grid )?rows?( (no|number|index|id))?|i|r|zeile|reihe|fila"
-_COLUMN = r"(plot |grid )?(cols?|columns?)( (no|number|index|id))?|j|c|range|spalte|columna"
+_ROW_WORD = r"(plot |grid )?rows?( (no|number|index|id))?|zeile|reihe|fila"
+ROW = f"{_ROW_WORD}|i|r"
+_COLUMN = r"(plot |grid )?(cols?|columns?)( (no|number|index|id))?|range|spalte|columna"
 _MAP_AXIS = r"((utm|point|coords?|pos|grid|centroid) ?)?{}( ?(coord|coordinate|pos|position|m|km|cm|mm|utm))?"
 _PAIRS = (
-    (ROW, _COLUMN),
+    (_ROW_WORD, _COLUMN),
+    ("i", "j"),
+    ("r", "c"),
     (_MAP_AXIS.format("y"), _MAP_AXIS.format("x")),
     (_MAP_AXIS.format("north(ing)?"), _MAP_AXIS.format("east(ing)?")),
     (LATITUDE, LONGITUDE),
@@ -59,8 +62,8 @@ def _is_numbered(column: pd.Series) -> bool:
 
 def runs_upward(y: pd.Series) -> bool:
     """On a map, y runs up the page. Numbered rows run down it, as in the file."""
-    on_map = any(named(y.name, pattern) for pattern, _ in _PAIRS[1:])
-    return is_number(y) and not named(y.name, ROW) and (on_map or not _is_numbered(y))
+    named_axis = any(named(y.name, pattern) for pattern, _ in _PAIRS)
+    return is_number(y) and not named(y.name, ROW) and (named_axis or not _is_numbered(y))
 
 
 def split_wells(table: Table, log: ReadingLog) -> Table:

@@ -94,13 +94,14 @@ def _guess_header(top: _Sample, numeric: np.ndarray) -> int | None:
     return best
 
 
-def _in_steps(values: np.ndarray) -> bool:
+def _in_steps(values: np.ndarray, evenly: bool = False) -> bool:
     """Whether the numbers could be labels along an axis."""
     if len(values) < 2 or not (np.abs(values) < 1e15).all():
         return False
     steps = np.diff(values)
     one_way = (steps > 0).all() or (steps < 0).all()
-    return bool(one_way and (len(values) >= 8 or (len(values) >= 3 and np.allclose(steps, steps[0], 0.02))))
+    even = len(values) >= 3 and np.allclose(steps, steps[0], rtol=0.02)
+    return bool(one_way and (even or (len(values) >= 8 and not evenly)))
 
 
 def _numbered_header(top: _Sample, i: int) -> bool:
@@ -113,7 +114,7 @@ def _numbered_header(top: _Sample, i: int) -> bool:
     # Over a column of labels, the corner can hold a word or a stray number, or be lost with a leading tab.
     edge = values[:-1] if top.text[i, -1] == "" else values[1:]
     word = top.word[i, 0] and top.figure[i, 1:].all() and len(values) > 1
-    if labelled and (word or (len(edge) >= 4 and _in_steps(edge))):
+    if labelled and (word or (len(edge) >= 4 and _in_steps(edge, evenly=True))):
         return True
     if not top.figure[i, 0]:
         dates = top.figure[i, 1:].all() and np.isnan(values[1:]).all() and len(values) > 3
