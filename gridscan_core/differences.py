@@ -1,0 +1,126 @@
+"""How one set of observations differs from another, in the data's own units."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from gridscan_core.scores import normal_scores, unit_variance
+
+MOST_ROWS = 50_000  # of each side; more would not alter the description
+MOST_CORRELATED = 30
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which a region differs from the rest, or a stretch of rows from the one before."""
+
+    aspect: str  # "level", "spread", "correlation", or "share" for a class
+    variables: tuple[str, ...]  # one name; two for a correlation; the band and the class for a share
+    measure: str  # what the two numbers are, such as "mean"
+    reference: float  # outside, or before
+    value: float  # inside, or after
+    z: float  # in standard errors. The place was chosen for being different, so this is no test
+
+
+def differences(
+    reference: np.ndarray,
+    other: np.ndarray,
+    names: Sequence[str],
+    *,
+    inflation: np.ndarray | float = 1.0,
+    classes: Mapping[str, Mapping[int, str]] | None = None,
+) -> tuple[Difference, ...]:
+    """The differences that stand out one by one, largest first.
+
+    `inflation` is how many observations of each variable are worth one independent one.
+    """
+    classes = classes or {}
+    worth = np.sqrt(np.broadcast_to(np.maximum(inflation, 1), len(names)))
+    a, b = (side[:: -(-len(side) // MOST_ROWS)] for side in (reference, other))
+    amounts = [j for j, name in enumerate(names) if name not in classes]
+    found = [
+        _level(reference[:, j], other[:, j], names[j], _rank_z(a[:, j], b[:, j]) / worth[j]) for j in amounts
+    ]
+    found += [
+        _spread(a[:, j], b[:, j], names[j], worth[j])
+        for j in amounts
+        if len(np.union1d(a[:99, j], b[:99, j])) > 2
+    ]
+    for j, name in enumerate(names):
+        for code, label in classes.get(name, {}).items():
+            shares = float(np.mean(reference[:, j] == code)), float(np.mean(other[:, j] == code))
+            found.append(
+                Difference(
+                    "share", (name, label), "share", *shares, _z(a[:, j] == code, b[:, j] == code) / worth[j]
+                )
+            )
+    if 1 < len(amounts) <= MOST_CORRELATED and min(len(a), len(b)) > 10:
+        found += _correlations(
+            a[:, amounts], b[:, amounts], [names[j] for j in amounts], worth[amounts].max()
+        )
+    bar = max(-ndtri(0.01 / max(len(found), 1)), 3)
+    return tuple(sorted((d for d in found if abs(d.z) > bar), key=lambda d: -abs(d.z)))
+
+
+def _z(a: np.ndarray, b: np.ndarray) -> float:
+    """Welch's statistic, with a floor under each variance so that a small, even side is not taken as certain."""
+    floor = np.concatenate([a, b]).var() / 4
+    error = np.sqrt(max(a.var(), floor) / len(a) + max(b.var(), floor) / len(b))
+    return float((b.mean() - a.mean()) / error) if error else 0.0
+
+
+def _rank_z(a: np.ndarray, b: np.ndarray) -> float:
+    return _z(*np.split(normal_scores(np.concatenate([a, b])), [len(a)]))
+
+
+def _is_wild(values: np.ndarray) -> bool:
+    """Whether a few extreme values would decide the mean and the standard deviation."""
+    width = np.ptp(np.quantile(values, [0.1, 0.9]))
+    return bool(0 < width < np.abs(values - np.median(values)).max() / np.sqrt(len(values)))
+
+
+def _level(a: np.ndarray, b: np.ndarray, name: str, z: float) -> Difference:
+    if _is_wild(a) or _is_wild(b) or (b.mean() - a.mean()) * z < 0:
+        before, after = float(np.median(a)), float(np.median(b))
+        return Difference("level", (name,), "median", before, after, z * ((after - before) * z > 0))
+    return Difference("level", (name,), "mean", float(a.mean()), float(b.mean()), z)
+
+
+def _spread(a: np.ndarray, b: np.ndarray, name: str, worth: float) -> Difference:
+    away = [np.abs(side - np.median(side)) for side in (a, b)]
+    if _is_wild(a) or _is_wild(b):
+        measure, sizes, z = (
+            "interquartile range",
+            [np.ptp(np.quantile(side, [0.25, 0.75])) for side in (a, b)],
+            _rank_z(*away),
+        )
+    else:
+        measure, sizes, z = "standard deviation", [side.std(ddof=len(side) > 1) for side in (a, b)], _z(*away)
+    return Difference(
+        "spread",
+        (name,),
+        measure,
+        float(sizes[0]),
+        float(sizes[1]),
+        z / worth * ((sizes[1] - sizes[0]) * z > 0),
+    )
+
+
+def _correlations(a: np.ndarray, b: np.ndarray, names: Sequence[str], worth: float) -> list[Difference]:
+    scores = [unit_variance(normal_scores(side)) for side in (a, b)]
+    before, after = (side.T @ side / len(side) for side in scores)
+    error = worth * np.sqrt(1 / (len(a) - 3) + 1 / (len(b) - 3))
+    z = (np.arctanh(after.clip(-0.99, 0.99)) - np.arctanh(before.clip(-0.99, 0.99))) / error
+    return [
+        Difference(
+            "correlation",
+            (names[i], names[j]),
+            "rank correlation",
+            float(before[i, j]),
+            float(after[i, j]),
+            float(z[i, j]),
+        )
+        for i, j in zip(*np.triu_indices(len(names), 1), strict=True)
+    ]

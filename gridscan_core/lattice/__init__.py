@@ -1,0 +1,1 @@
+"""Lattices: is there a region whose cells come from another distribution, and where?"""

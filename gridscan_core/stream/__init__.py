@@ -1,0 +1,1 @@
+"""Streams: has the distribution of the rows changed over time, and where?"""

@@ -1,0 +1,83 @@
+"""Numbers for each row whose average moves when one aspect of the distribution changes.
+
+They depend on the set of rows and not on their order, so reordering them is an exact test. They are made
+from ranks, so no single row can outweigh the rest.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from gridscan_core.scores import normal_scores, principal_axes, unit_variance
+
+MOST_PAIRED = 10  # variables whose every pair is watched; beyond that, the leading principal components
+MOST_SHAPED = 5
+
+
+class Scores:
+    def __init__(self, rows: np.ndarray) -> None:
+        self.normal = unit_variance(normal_scores(rows))
+        n, p = rows.shape
+        variances, axes = principal_axes(self.normal)
+        # Without the ridge, directions that the rows hardly span would be blown up into noise.
+        self.sphered = self.normal @ (axes / np.sqrt(variances + 0.05 + 2 * p / n))
+        self.radii = np.einsum("tj,tj->t", self.sphered, self.sphered)[:, None]
+
+
+def _level(scores: Scores, rows: slice) -> np.ndarray:
+    if scores.sphered.shape[1] < 3:
+        return scores.sphered[rows]
+    # Rows that are far out in many variables at once come from a heavy tail, and say less about the level.
+    return scores.sphered[rows] / np.sqrt(2 + scores.radii[rows])
+
+
+def _overall_spread(scores: Scores, rows: slice) -> np.ndarray:
+    return scores.radii[rows]
+
+
+def _each_spread(scores: Scores, rows: slice) -> np.ndarray:
+    return scores.normal[rows] ** 2
+
+
+def _correlation(scores: Scores, rows: slice) -> np.ndarray:
+    many = scores.normal.shape[1] > MOST_PAIRED
+    values = scores.sphered[rows, :6] if many else scores.normal[rows]
+    first, second = np.triu_indices(values.shape[1], 0 if many else 1)
+    return values[:, first] * values[:, second]
+
+
+def _shape(scores: Scores, rows: slice) -> np.ndarray:
+    angles = np.pi * ndtr(scores.normal[rows])
+    return np.hstack([np.cos(k * angles) for k in (2, 3, 4)])
+
+
+@dataclass(frozen=True)
+class Channel:
+    aspect: str
+    features: Callable[[Scores, slice], np.ndarray]
+    handicap: float  # in null standard deviations: a rarer kind of change gets less of the false-alarm rate
+
+
+LEVEL = Channel("level", _level, 0.0)
+
+
+def channels(variables: int) -> list[Channel]:
+    found = [LEVEL, Channel("spread", _overall_spread, 0.3)]
+    if variables > 1:
+        found += [Channel("spread", _each_spread, 1.0), Channel("correlation", _correlation, 0.7)]
+    if variables <= MOST_SHAPED:
+        found.append(Channel("shape", _shape, 1.0))
+    return found
+
+
+def block_sums(channel: Channel, scores: Scores, edges: np.ndarray) -> np.ndarray:
+    """The channel's features, centred and summed between `edges`, a few thousand rows at a time."""
+    step = max(8192 * (len(edges) - 1) // edges[-1], 1)
+    chunks = (edges[k : k + step + 1] for k in range(0, len(edges) - 1, step))
+    sums = np.concatenate(
+        [np.add.reduceat(channel.features(scores, slice(c[0], c[-1])), c[:-1] - c[0]) for c in chunks]
+    )
+    sizes = np.diff(edges)[:, None]
+    return (sums - sizes * (sums.sum(axis=0) / edges[-1])) / np.sqrt(sizes)

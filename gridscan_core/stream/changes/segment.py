@@ -1,0 +1,158 @@
+"""Splitting a stream until no window is significant, then confirming each break between its neighbours."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from gridscan_core.resampling import Progress, report, stage
+from gridscan_core.stream.changes.features import LEVEL, Channel, Scores
+from gridscan_core.stream.changes.scan import WindowTest, scan_window, shortest_piece
+from gridscan_core.stream.changes.shapes import Form, Shape, fit_shape
+from gridscan_core.stream.pieces import Pieces
+from gridscan_core.stream.prepared import PreparedStream
+from gridscan_core.stream.spikes import despiked
+
+MOST_FEATURE_VALUES = 10_000_000  # for placing a change; a wider channel is reduced to its main direction
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a window holds. Places count the stream's complete rows."""
+
+    shape: Shape
+    aspect: str
+    pvalue: float
+
+    def from_start(self, start: int) -> "Finding":
+        """The trend that leads up to this break, from row `start`."""
+        return replace(self, shape=Shape(Form.TREND, start, (start, max(self.shape.interval[0] - 1, start))))
+
+
+class Segmenter:
+    def __init__(self, data: PreparedStream, whole: WindowTest, alpha: float, progress: Progress) -> None:
+        self.data, self.alpha, self.progress = data, alpha, progress
+        self.series = data.noise.cleaned if data.noise else despiked(data.coordinates)
+        self.size, self.lags = len(self.series), len(self.series) - len(data)
+        self.inflation = np.maximum(data.noise.inflation, 1) if data.noise else np.ones(1)
+        self.shortest, self.floor = shortest_piece(self.size), whole.joint.pvalue
+        self._tests: dict[tuple[int, int, str], WindowTest] = {(0, self.size, ""): whole}
+        self._findings: dict[tuple[int, int, bool], Finding | None] = {}
+
+    def breaks(self) -> list[Finding]:
+        places, windows = [], [(0, self.size)]
+        while windows:
+            start, stop = windows.pop()
+            found = self.examine(start, stop)
+            if found and found.shape.form is not Form.TREND:
+                places.append(found.shape.at)
+                windows += [(start, found.shape.at), (found.shape.at, stop)]
+        return self._confirmed(sorted(places))
+
+    def _confirmed(self, places: list[int]) -> list[Finding]:
+        """Move each break to where it fits best between its neighbours, and drop those that do not hold up."""
+        edges, moves = [0, *places, self.size], 2 * len(places)
+        while True:
+            found = [self.examine(a, b, alone=True) for a, b in zip(edges, edges[2:], strict=False)]
+            held = [f for f in found if f and f.shape.form is not Form.TREND]
+            if len(held) < len(found):
+                weak = [k for k, f in enumerate(found) if f not in held]
+                del edges[1 + min(weak, key=lambda k: edges[k + 2] - edges[k])]
+                continue
+            moved = [k for k, f in enumerate(held) if f.shape.at != edges[k + 1]]
+            if not moved or not moves:  # two breaks can chase each other for ever
+                return [_kept_at(f, at) for f, at in zip(held, edges[1:-1], strict=True)]
+            edges[moved[0] + 1], moves = held[moved[0]].shape.at, moves - 1
+
+    def examine(self, start: int, stop: int, *, alone: bool = False) -> Finding | None:
+        """Nothing, a trend throughout, or the best break of the rows from `start` up to `stop`."""
+        if (start, stop, alone) not in self._findings:
+            self._findings[start, stop, alone] = self._examine(start, stop, alone)
+        return self._findings[start, stop, alone]
+
+    def _examine(self, start: int, stop: int, alone: bool) -> Finding | None:
+        trend, removed = None, ""
+        # A trend is taken out and the window tested again, so that it neither hides a break nor mimics one.
+        while (test := self._test(start, stop, removed)) is not None:
+            pvalue = max(test.joint.pvalue * self.size / (stop - start), self.floor)
+            if pvalue > self.alpha:
+                break
+            level = test.channel is LEVEL
+            allow_trend = not removed or (removed == "level" and not level)
+            shape = self._shape(start, stop, test.channel, removed, allow_trend=allow_trend, alone=alone)
+            found = Finding(shape, test.channel.aspect, pvalue)
+            if shape.form is not Form.TREND:
+                return found
+            trend, removed = trend or found, "level" if level else "all"
+        return trend
+
+    def best_guess(self) -> Finding:
+        """The one shape that fits the whole stream best, significant or not."""
+        channel = self._tests[0, self.size, ""].channel
+        shape = self._shape(0, self.size, channel, "", allow_trend=True, alone=True)
+        return Finding(shape, channel.aspect, self.floor)
+
+    def _shape(
+        self, start: int, stop: int, channel: Channel, removed: str, *, allow_trend: bool, alone: bool
+    ) -> Shape:
+        features, inflation = self._features(start, stop, channel, removed)
+        shape = fit_shape(features, inflation, self.shortest, allow_trend=allow_trend, alone=alone)
+        return Shape(shape.form, start + shape.at, (start + shape.interval[0], start + shape.interval[1]))
+
+    def _test(self, start: int, stop: int, removed: str) -> WindowTest | None:
+        """Each window gets the share of the false-alarm rate that it has of the rows."""
+        key, share = (start, stop, removed), (stop - start) / self.size
+        if key not in self._tests:
+            rows = self._whitened(start, stop, removed)
+            if len(rows) < 2 * self.shortest or not np.ptp(rows, axis=0).any():
+                return None
+            done = 1 - 0.9 ** len(self._tests)  # how many windows there will be is not known
+            self._tests[key] = scan_window(
+                rows,
+                min(max(self.data.n_resamples, int(4 / (self.alpha * share))), 200_000),
+                self.data.seed.child("window", start, stop, removed),
+                block=self.data.noise.block(len(rows)) if self.data.noise else 1,
+                detrend=removed == "all",
+                give_up_above=self.alpha * share,
+                progress=stage(self.progress, done, done + 0.1 * (1 - done)),
+            )
+            report(self.progress, done + 0.1 * (1 - done))
+        return self._tests[key]
+
+    def _whitened(self, start: int, stop: int, removed: str) -> np.ndarray:
+        """The window's filtered rows, without the first few, whose past lies before the window."""
+        rows = self.data.coordinates[start : max(stop - self.lags, start)]
+        if not removed:
+            return rows
+        return _without_line(rows if self.data.noise else self.series[start:stop])
+
+    def _features(
+        self, start: int, stop: int, channel: Channel, removed: str
+    ) -> tuple[np.ndarray, np.ndarray | float]:
+        """What a change is placed by, and how many rows of it are worth an independent one."""
+        if channel is LEVEL:  # the values themselves place a large step more sharply than their ranks
+            return self.series[start:stop], self.inflation
+        scores = Scores(self._whitened(start, stop, removed))
+        if channel.features(scores, slice(1)).size * (stop - start) > MOST_FEATURE_VALUES:
+            features = _main_direction(channel, scores)
+        else:
+            features = channel.features(scores, slice(None))
+        return np.concatenate([np.tile(features.mean(axis=0), (self.lags, 1)), features]), 1.0
+
+
+def _without_line(rows: np.ndarray) -> np.ndarray:
+    left = rows - Pieces(rows).fitted([], sloping=True)
+    return np.where(left.std(axis=0) > 1e-5 * rows.std(axis=0), left, 0)  # rounding is not noise
+
+
+def _main_direction(channel: Channel, scores: Scores) -> np.ndarray:
+    """The one combination of the channel's features that moves most over time."""
+    chunks = [slice(a, b) for a, b in pairwise(np.linspace(0, len(scores.normal), 129).astype(int))]
+    means = np.array([channel.features(scores, chunk).mean(axis=0) for chunk in chunks])
+    direction = np.linalg.svd(np.cumsum(means - means.mean(axis=0), axis=0), full_matrices=False)[2][0]
+    return np.concatenate([channel.features(scores, chunk) @ direction for chunk in chunks])[:, None]
+
+
+def _kept_at(found: Finding, at: int) -> Finding:
+    low, high = found.shape.interval
+    return replace(found, shape=Shape(found.shape.form, at, (min(low, at), max(high, at))))

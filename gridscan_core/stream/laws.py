@@ -1,0 +1,69 @@
+"""Null laws of statistics of one random perfect matching.
+
+Walk through the rows in time. A pair is *open* once its first row has passed and its second has not. With
+o pairs open and r rows to come, the next row closes one with probability o / r. The open pairs after k
+rows are the cross-matches of a split at k, and the times of closing are the pair maxima.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import gammaincc, gammaln
+
+MAX_EXACT_SPM = 120  # the recursion takes time in N⁴; from here the approximation is within 0.0002
+TINY = float(np.finfo(float).tiny)
+
+
+def crossmatch_law(n: int, k: int) -> np.ndarray:
+    """P(c cross-matches) for c = 0..n/2, with n rows (even) of which k are in the first group."""
+    cross = np.arange(k % 2, min(k, n - k) + 1, 2)
+    ways = (
+        gammaln(n // 2 + 1)
+        - gammaln(cross + 1)
+        - gammaln((k - cross) // 2 + 1)
+        - gammaln((n - k - cross) // 2 + 1)
+    )
+    groups = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+    law = np.zeros(n // 2 + 1)
+    law[cross] = np.exp(cross * np.log(2) + ways - groups)
+    return law
+
+
+def crossing_chance(floor: np.ndarray) -> float:
+    """The chance that for some k, at most `floor[k]` pairs are open after k of len(floor) - 1 rows."""
+    n = len(floor) - 1
+    opened = np.arange(n // 2 + 2)
+    alive = (opened == 0).astype(float)
+    crossed = 0.0
+    for k in range(1, n + 1):
+        closing = alive * opened / (n - k + 1)
+        alive = np.r_[0, (alive - closing)[:-1]] + np.r_[closing[1:], 0]
+        crossed += alive[: floor[k] + 1].sum()
+        alive[: floor[k] + 1] = 0
+    return float(np.clip(crossed, TINY, 1))
+
+
+def spm_cdf(n: int, total: int) -> float:
+    """P(sum of pair maxima <= total) for n rows, counted from 1."""
+    if n % 2:  # the row left out is as if paired with one more row that comes last
+        return spm_cdf(n + 1, total + n + 1)
+    if n <= MAX_EXACT_SPM:
+        return float(min(_spm_law(n)[: total + 1].sum(), 1))
+    # A mirrored gamma law with the right three cumulants. Unlike an Edgeworth series, it stays positive.
+    mean, variance = n * (n + 1) / 3, n * (n - 2) * (n + 1) / 180
+    scale = n * (n - 2) * (n + 1) * (n + 3) / 3780 / (2 * variance)
+    shape = variance / scale**2
+    return float(max(gammaincc(shape, max(shape + (mean - total - 0.5) / scale, 0)), TINY))
+
+
+@lru_cache(maxsize=32)
+def _spm_law(n: int) -> np.ndarray:
+    law = np.zeros((n // 2 + 2, n * (3 * n + 2) // 8 + 1))  # by open pairs and sum so far
+    law[0, 0] = 1
+    for time in range(1, n + 1):
+        now = law[: min(time, n - time + 2)].copy()
+        closing = now * (np.arange(len(now)) / (n - time + 1))[:, None]
+        law[: len(now)] = 0
+        law[1 : len(now) + 1] = now - closing
+        law[: len(now) - 1, time:] += closing[1:, :-time]
+    return law[0].copy()

@@ -1,0 +1,1 @@
+"""Minimum subgraphs: distances in, edges out."""

@@ -1,0 +1,27 @@
+"""What the first matchings of an ensemble look like together."""
+
+from dataclasses import dataclass
+
+from gridscan_core.errors import InputError
+from gridscan_core.subgraphs.subgraph import Subgraph
+
+
+@dataclass(frozen=True)
+class EnsembleStructure:
+    cycles: tuple[tuple[int, ...], ...]  # of the first two matchings, longest first; each has an even length
+    triangles: int  # in the first three
+
+
+def ensemble_structure(ensemble: Subgraph) -> EnsembleStructure:
+    """The cycles of two matchings and the triangles of three, for the `subgraph` of an ESPM result.
+
+    With an odd number of rows, the two that were left out end one path, which is not listed.
+    """
+    import networkx as nx
+
+    if not isinstance(ensemble, Subgraph) or len(ensemble) < 3:
+        raise InputError(
+            "This needs three matchings or more: pass espm_test(rows).subgraph, for 6 rows or more."
+        )
+    cycles = sorted(map(tuple, nx.cycle_basis(ensemble.to_networkx(2))), key=len, reverse=True)
+    return EnsembleStructure(tuple(cycles), sum(nx.triangles(ensemble.to_networkx(3)).values()) // 3)
