@@ -17,10 +17,11 @@ so nothing can be lighter. Weights are even integers, and no step ever rounds.
 The files, in reading order
 ---------------------------
 state        the arrays, and what is always true of them
-search       grows a tree from one unmatched vertex until it meets another
+search       grows a tree from every unmatched vertex; two trees that meet give one more pair
+forest       labels the trees' nodes, and works out what will become tight next
 nesting      shrinks an odd cycle to a blossom, and opens it again
 candidates   shows the search only the few edges that could become tight
-events       the queue that says what becomes tight next
+events       the queue in which those events wait
 certificate  proves each result against every unused edge, trusting none of the above
 solve        the outline: match, certify, take the edges out, start again
 
@@ -28,7 +29,7 @@ Why it is fast
 --------------
 The duals that prove one matching are nearly right for the next, so each starts from the last one's. A
 vertex looks at about a dozen candidate edges, not at all of them. And duals move with a clock, so raising
-a whole tree costs nothing.
+all the trees costs nothing.
 
 Edmonds, "Paths, trees, and flowers" and "Maximum matching and a polyhedron with 0,1-vertices".
 """

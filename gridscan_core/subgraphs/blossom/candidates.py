@@ -12,6 +12,7 @@ from gridscan_core.compiled import inner
 from gridscan_core.subgraphs.blossom.state import ABSENT, UNLIMITED, Solver
 
 FEWEST, MOST = 6, 32  # edges admitted at once; more for a vertex that has needed many already
+CROWDED = 64
 
 
 @inner
@@ -71,3 +72,18 @@ def use_up(s: Solver, u: int, v: int) -> None:
         if s.edges[u, k].to == v:
             s.edges[u, k].to, s.edges[u, k].weight = last.to, last.weight
             return
+
+
+@inner
+def narrow(s: Solver) -> None:
+    """Between matchings, bring down the caps of crowded vertices, and drop the edges that then need no watching."""
+    for u in range(len(s.weights)):
+        if s.nodes[u].degree > CROWDED:
+            s.caps[u] = s.nodes[u].dual
+    for u in range(len(s.weights)):
+        row, kept = s.edges[u], 0
+        for k in range(s.nodes[u].degree):
+            to, weight = row[k].to, row[k].weight
+            row[kept].to, row[kept].weight = to, weight
+            kept += weight < s.caps[u] + s.caps[to]
+        s.nodes[u].degree = kept

@@ -3,9 +3,9 @@
 from gridscan_core.compiled import inner
 from gridscan_core.subgraphs.blossom.state import NEVER, NONE, Solver
 
-# A key is `RANKS * time + rank`. On tied data a great many events fall due at once, so the one that ends
-# the search goes first, and the one that brings in more edges goes last.
-FINISH, ORDINARY, WIDEN = 0, 1, 2
+# A key is `RANKS * time + rank`. On tied data a great many events fall due at once, so the one that adds
+# a pair goes first, and the one that brings in more edges goes last.
+AUGMENT, ORDINARY, WIDEN = 0, 1, 2
 RANKS = 4
 
 
@@ -15,8 +15,8 @@ def schedule(s: Solver, node: int, key: int) -> None:
     run = s.run[0]
     slot = s.nodes[node].slot
     if slot == NONE:
-        if key >= run.deadline:
-            return  # the search will be over by then
+        if key == NEVER:
+            return
         slot = run.queued
         run.queued += 1
     s.nodes[node].due = key
@@ -42,7 +42,7 @@ def clear(s: Solver) -> None:
     for slot in range(run.queued):
         node = s.nodes[s.queue[slot]]
         node.due, node.slot = NEVER, NONE
-    run.queued, run.now, run.deadline = 0, 0, NEVER
+    run.queued = run.now = 0
 
 
 @inner

@@ -105,7 +105,7 @@ def _common_ancestor(s: Solver, a: int, b: int) -> int:
     """Where the paths from two top nodes to the root join. They step in turn, so neither walks far past it."""
     nodes, run = s.nodes, s.run[0]
     run.stamp += 1
-    root = nodes[run.root].top
+    root = nodes[nodes[a].root].top
     nodes[a].mark = nodes[b].mark = run.stamp
     while True:
         if a != root:

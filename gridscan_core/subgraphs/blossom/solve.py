@@ -3,10 +3,10 @@
 import numpy as np
 
 from gridscan_core.compiled import inner, kernel
-from gridscan_core.subgraphs.blossom.candidates import use_up
+from gridscan_core.subgraphs.blossom.candidates import narrow, use_up
 from gridscan_core.subgraphs.blossom.certificate import Duals, is_optimal, sum_blossoms
 from gridscan_core.subgraphs.blossom.nesting import following, open_blossom
-from gridscan_core.subgraphs.blossom.search import search
+from gridscan_core.subgraphs.blossom.search import match_all
 from gridscan_core.subgraphs.blossom.state import NONE, Solver
 
 
@@ -24,9 +24,8 @@ def next_matchings(solver: Solver, count: int) -> np.ndarray:
 def _solve(s: Solver, matchings: np.ndarray, room: Duals) -> bool:
     for k in range(len(matchings)):
         mates = matchings[k]
-        for vertex in range(len(mates)):
-            if s.nodes[vertex].mate == NONE and not search(s, vertex):
-                return False
+        if not match_all(s):
+            return False
         duals = Duals(room.vertex, room.place, room.blossoms[: _read_duals(s, room)])
         _read_mates(s, mates)
         if not is_optimal(s.weights, mates, duals, s.scratch[0]):
@@ -76,3 +75,4 @@ def _start_again(s: Solver, mates: np.ndarray, duals: Duals) -> None:
         use_up(s, vertex, mates[vertex])
         s.nodes[vertex].mate = NONE
         s.nodes[vertex].dual -= held[duals.place[vertex]]
+    narrow(s)

@@ -15,14 +15,14 @@ NEVER = 2**62  # later than any event
 NONE = -1
 
 # A label is also the speed at which the node's dual moves with the clock.
-OUTER = 1  # in the tree, an even number of steps from its root
-INNER = -1  # in the tree, an odd number of steps from its root
-UNSEEN = 0  # outside the tree
+OUTER = 1  # in a tree, an even number of steps from its root
+INNER = -1  # in a tree, an odd number of steps from its root
+UNSEEN = 0  # in no tree
 
 NODE = np.dtype(
     [
         # The dual at time t is `dual + label * t`. A vertex carries the label of its top node; a blossom
-        # inside another is UNSEEN, which freezes its dual. Between searches everything is UNSEEN.
+        # inside another is UNSEEN, which freezes its dual. Between matchings everything is UNSEEN.
         ("dual", "i8"),
         ("label", "i8"),
         ("top", "i8"),  # of a vertex: the top node that holds it, which may be the vertex itself
@@ -32,10 +32,10 @@ NODE = np.dtype(
         ("source", "i8"),  # the other end of the edge that will be tight then
         # The matching is kept between top nodes only: `base` is the vertex through which a top node is
         # matched, and that vertex's `mate` is right. Pairs inside a blossom are settled when it opens.
-        ("mate", "i8"),  # NONE until a search has reached the vertex
+        ("mate", "i8"),  # NONE while the vertex is unmatched
         ("base", "i8"),
         ("degree", "i8"),  # of a vertex: how many candidate edges it has
-        # Of an INNER top node: the edge by which the tree reached it, from `via_outer` to `via_inner`.
+        # Of an INNER top node: the edge by which its tree reached it, from `via_outer` to `via_inner`.
         ("via_outer", "i8"),
         ("via_inner", "i8"),
         # The vertices in a node are the chain `first`, its `next`, and so on up to `last`.
@@ -49,20 +49,20 @@ NODE = np.dtype(
         ("link_here", "i8"),
         ("link_there", "i8"),
         ("mark", "i8"),  # equals the run's `stamp` if the latest walk towards the root passed here
-        ("listed", "i8"),  # 1 if the node is in `Solver.labelled`
+        # A labelled node is in the tree of the unmatched vertex `root`, and on that tree's circular list.
+        ("root", "i8"),
+        ("before", "i8"),
+        ("after", "i8"),
     ],
     align=True,
 )
 EDGE = np.dtype([("weight", "i8"), ("to", "i8")], align=True)
 RUN = np.dtype(
     [
-        ("now", "i8"),  # the clock of the current search
-        ("deadline", "i8"),  # the key of the earliest event known to end the search
-        ("root", "i8"),
+        ("now", "i8"),  # the clock
         ("stamp", "i8"),
-        ("queued", "i8"),  # these three count the entries in use of the arrays named alike
-        ("labelled", "i8"),
-        ("spare", "i8"),
+        ("queued", "i8"),  # the entries in use of `Solver.queue`
+        ("spare", "i8"),  # and of `Solver.spare`
     ],
     align=True,
 )
@@ -74,7 +74,6 @@ class Solver(NamedTuple):
     edges: np.ndarray  # EDGE; row v starts with v's candidates, and each edge is listed at both ends
     caps: np.ndarray  # Y(v) <= caps[v], and an edge that is no candidate weighs at least its ends' caps
     queue: np.ndarray  # nodes, as a binary heap on `due`
-    labelled: np.ndarray  # the nodes that the current search has labelled
     spare: np.ndarray  # blossom numbers not in use
     scratch: np.ndarray  # (3, n + 1) numbers that mean nothing between calls
     run: np.ndarray  # one RUN
@@ -99,7 +98,6 @@ def new_solver(weights: np.ndarray) -> Solver:
         edges=np.empty((n, n + 1), EDGE),
         caps=duals,
         queue=np.empty(size, np.int64),
-        labelled=np.empty(size, np.int64),
         spare=np.arange(n, size, dtype=np.int64),
         scratch=np.empty((3, n + 1), np.int64),
         run=run,
@@ -109,10 +107,10 @@ def new_solver(weights: np.ndarray) -> Solver:
 def _first_duals(weights: np.ndarray) -> np.ndarray:
     """Half of each vertex's lightest edge, and then whatever slack is left to it.
 
-    The second step lets an outlier pay for its own distance. Otherwise a search from the crowd would have
-    to raise the whole crowd's duals to reach it.
+    The second step lets an outlier pay for its own distance. Otherwise the whole crowd's duals would have
+    to rise to meet it.
     """
-    duals = weights.min(axis=1) // 2
+    duals = weights.min(axis=1) // 4 * 2
     for vertex in np.argsort(-duals, kind="stable"):
         duals[vertex] = (weights[vertex] - duals).min()
     return duals
