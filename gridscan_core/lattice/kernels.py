@@ -56,7 +56,7 @@ def median_distance(points: np.ndarray) -> float:
 
 def mmd2(inside: np.ndarray, outside: np.ndarray, kernel: Kernel) -> float:
     """Equation (4) of Zou, Liang and Poor. It leaves out each point's match with itself, so it can be negative."""
-    (x, m), (y, n) = _weighted(inside), _weighted(outside)
+    (x, m), (y, n) = weighted(inside), weighted(outside)
     a, b = m.sum(), n.sum()
     within = (kernel_sum(x, m, x, m, kernel) - a) / (a * (a - 1)) + (kernel_sum(y, n, y, n, kernel) - b) / (
         b * (b - 1)
@@ -69,7 +69,7 @@ def kernel_sum(x: np.ndarray, m: np.ndarray, y: np.ndarray, n: np.ndarray, kerne
     return float(sum(m[k : k + 32] @ kernel(x[k : k + 32], y) @ n for k in range(0, len(x), 32)))
 
 
-def _weighted(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def weighted(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct points and their counts, or an even sample where they are too many."""
     rows = (
         np.ascontiguousarray(points).view(f"V{points.itemsize * points.shape[1]}")

@@ -10,7 +10,7 @@ from gridscan_core.checks import choice, number, whole_number
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.features import scan_features
-from gridscan_core.lattice.noise import Field, fit_fields, null_model
+from gridscan_core.lattice.noise import Field, fit_fields, inflation_of, null_model
 from gridscan_core.lattice.refine import Surface
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.search import Search, Sizes
@@ -200,10 +200,7 @@ class _Scan:
             sizes = replace(sizes, most=min(sizes.most, int(1.5 * self.search.areas[size])))
             window = surface.climb(start, sizes)[0]
         region = Region.of(self.shape, window, self.cells, pvalue=test.pvalue, kernel=self.kernel)
-        contrast = region.mask / region.size - (self.cells.valid & ~region.mask) / (
-            len(self.cells) - region.size
-        )
-        inflation = max([1.0, *(field.variance_of(contrast) / (contrast**2).sum() for field in fields or [])])
+        inflation = inflation_of(region.mask, self.cells.valid, fields)
         return replace(
             region,
             inflation=inflation,

@@ -85,10 +85,8 @@ def simulate_lattice(
 def disk_mask(
     shape: tuple[int, ...], center: tuple[int, int], radius: float, aspect: float = 1.0
 ) -> np.ndarray:
-    if np.shape(center) != (2,):
-        raise InputError(f"center must be (row, column), not {center!r}.")
-    row, col = (whole_number("center", at, 0, extent - 1) for at, extent in zip(center, shape, strict=False))
-    return Disk(aspect).mask(np.array([row, col, radius], float), shape[0], shape[1])
+    disk = Disk(aspect)
+    return disk.mask(disk.at(center, radius, shape), shape[0], shape[1])
 
 
 def population_mmd2(

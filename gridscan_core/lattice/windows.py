@@ -10,6 +10,9 @@ from itertools import product
 
 import numpy as np
 
+from gridscan_core.checks import whole_number
+from gridscan_core.errors import InputError
+
 Block = tuple[int, int]  # the rows and columns of cells that are summed into one before a search
 
 
@@ -73,6 +76,13 @@ class Disk(Shape):
     @property
     def sides(self) -> np.ndarray:
         return np.array([self.aspect**0.5, self.aspect**-0.5])
+
+    def at(self, center: tuple[int, int], radius: float, limits: tuple[int, ...]) -> np.ndarray:
+        """The window of a disk that the user names."""
+        if np.shape(center) != (2,):
+            raise InputError(f"center must be (row, column), not {center!r}.")
+        row, col = (whole_number("center", center[axis], 0, limits[axis] - 1) for axis in (0, 1))
+        return np.array([row, col, radius], float)
 
     def ladder(self, rows: int, cols: int) -> list[Template]:
         templates, radius = [], 1.5

@@ -25,6 +25,12 @@ def null_model(cells: Cells, fields: list[Field] | None) -> NullModel:
     return FieldLayout(cells, fields) if fields else Shuffle(len(cells))
 
 
+def inflation_of(mask: np.ndarray, valid: np.ndarray, fields: list[Field] | None) -> float:
+    """How many cells are worth one independent cell, when those in `mask` are compared with the rest."""
+    contrast = mask / mask.sum() - (valid & ~mask) / (valid.sum() - mask.sum())
+    return max([1.0, *(field.variance_of(contrast) / (contrast**2).sum() for field in fields or [])])
+
+
 def fit_fields(cells: Cells, shape: Shape, progress: Progress = None) -> list[Field] | None:
     """A field for each component of the cells, or None if they may be taken as independent."""
     if not _correlated(cells):

@@ -1,0 +1,76 @@
+"""The test of one disk that was chosen before the data were seen."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from gridscan_core.checks import choice, number
+from gridscan_core.errors import InputError
+from gridscan_core.lattice.cells import Cells
+from gridscan_core.lattice.features import scan_features
+from gridscan_core.lattice.noise import fit_fields, inflation_of, null_model
+from gridscan_core.lattice.region import Region
+from gridscan_core.lattice.windows import Disk
+from gridscan_core.resampling import JointTest, Progress, Rng, Seed, check_resamples, resample, stage
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProbeResult:
+    """`statistic` is the disk's score, in standard deviations above its null, by the scan's three measures."""
+
+    statistic: float
+    pvalue: float  # allows for no search: it is too small for a disk that was picked for looking odd
+    region: Region
+    null_distribution: np.ndarray = field(repr=False)
+
+
+def probe_disk(
+    values: Any,
+    center: tuple[int, int],
+    radius: float,
+    *,
+    dependence: Literal["auto", "none"] = "auto",
+    n_resamples: int = 999,
+    rng: Rng = 0,
+    progress: Progress = None,
+) -> ProbeResult:
+    """Test whether the disk at `center` (row, column), clipped by the border, differs from the rest.
+
+    >>> import gridscan_core as gs
+    >>> probe_disk(gs.simulate_lattice(center=(30, 12)).values, (30, 12), 8).pvalue
+    0.001
+    """
+    cells = Cells.of(values)
+    choice("dependence", dependence, ("auto", "none"))
+    check_resamples(n_resamples)
+    shape = Disk(cells.lattice.aspect)
+    window = shape.at(center, number("radius", radius, 0, sum(cells.valid.shape)), cells.valid.shape)
+    mask = shape.mask(window, *cells.valid.shape) & cells.valid
+    inside = np.flatnonzero(mask[cells.valid])
+    if not 2 <= len(inside) <= len(cells) - 2:
+        raise InputError(
+            f"This disk holds {len(inside):,} of the {len(cells):,} cells that have a value, and the test "
+            "needs two inside and two outside. Move the disk or change its radius."
+        )
+    features = scan_features(cells, "gaussian", None)
+
+    def measure(orders: np.ndarray) -> np.ndarray:
+        sums = features.values[orders[:, inside]].sum(axis=1, dtype=float)
+        return np.sqrt(sums**2 @ features.weights.T)
+
+    fields = fit_fields(cells, shape, stage(progress, 0, 0.1)) if dependence == "auto" else None
+    null, cost = null_model(cells, fields), len(cells) * (20 + 30 * len(fields or []))
+    rows = resample(measure, null, n_resamples, Seed.of(rng), cost=cost, progress=stage(progress, 0.1, 1))
+    test = JointTest.of(measure(np.arange(len(cells))[None])[0], rows)
+    region = Region.of(
+        shape,
+        window,
+        cells,
+        pvalue=test.pvalue,
+        kernel=("gaussian", None),
+        inflation=inflation_of(mask, cells.valid, fields),
+    )
+    return ProbeResult(
+        statistic=test.statistic, pvalue=test.pvalue, region=region, null_distribution=test.null_distribution
+    )
