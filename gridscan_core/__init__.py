@@ -9,22 +9,31 @@ from gridscan_core.examples import EXAMPLES, load_example
 from gridscan_core.lattice.bounds import error_bounds, simulate_risk
 from gridscan_core.lattice.exhaustive import mmd_map
 from gridscan_core.lattice.paper import max_mmd_test
+from gridscan_core.lattice.probe import probe_disk
 from gridscan_core.lattice.scan import scan_lattice
 from gridscan_core.lattice.simulate import population_mmd2, simulate_lattice
+from gridscan_core.lattice.witness import witness
+from gridscan_core.power import gaussian_scan_test, growing_power_study, power_study, smallest_detectable
 from gridscan_core.readers import read_lattice, read_stream
 from gridscan_core.stream.bridge import bridge_critical_value, bridge_pvalue, espm_null_table, espm_paths
 from gridscan_core.stream.changes import detect_changes
 from gridscan_core.stream.espm import espm_test, relaxed_espm_test
 from gridscan_core.stream.jjs import jjs_test
+from gridscan_core.stream.monitor import StreamMonitor
+from gridscan_core.stream.patterns import remove_pattern
 from gridscan_core.stream.prepared import prepare_stream
 from gridscan_core.stream.scm import scm_test
 from gridscan_core.stream.selection import select_variables
 from gridscan_core.stream.simulate import simulate_stream
 from gridscan_core.stream.spearman import spearman_trends
 from gridscan_core.stream.spm import spm_test
+from gridscan_core.stream.subsets import column_groups, every_nth, split_groups
 from gridscan_core.stream.two_samples import crossmatch_test, mst_test
 from gridscan_core.subgraphs.ensemble import matching_ensemble
 from gridscan_core.subgraphs.structure import ensemble_structure
+from gridscan_core.verdicts import verdict
+from gridscan_core.version import __version__
+from gridscan_core.whatif import inject_change, plant_disk
 
 __all__ = [
     "EXAMPLES",
@@ -32,8 +41,11 @@ __all__ = [
     "InputError",
     "Lattice",
     "Stream",
+    "StreamMonitor",
+    "__version__",
     "bridge_critical_value",
     "bridge_pvalue",
+    "column_groups",
     "crossmatch_test",
     "detect_changes",
     "ensemble_structure",
@@ -41,23 +53,35 @@ __all__ = [
     "espm_null_table",
     "espm_paths",
     "espm_test",
+    "every_nth",
+    "gaussian_scan_test",
+    "growing_power_study",
+    "inject_change",
     "jjs_test",
     "load_example",
     "matching_ensemble",
     "max_mmd_test",
     "mmd_map",
     "mst_test",
+    "plant_disk",
     "population_mmd2",
+    "power_study",
     "prepare_stream",
+    "probe_disk",
     "read_lattice",
     "read_stream",
     "relaxed_espm_test",
+    "remove_pattern",
     "scan_lattice",
     "scm_test",
     "select_variables",
     "simulate_lattice",
     "simulate_risk",
     "simulate_stream",
+    "smallest_detectable",
     "spearman_trends",
+    "split_groups",
     "spm_test",
+    "verdict",
+    "witness",
 ]

@@ -1,0 +1,1 @@
+"""Results as files to share: tables, maps, graphs, a report, and the code that repeats them."""

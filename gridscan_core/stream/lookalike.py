@@ -1,0 +1,22 @@
+"""One resample of a stream, in the user's units, for seeing what the tests take chance to look like."""
+
+import numpy as np
+
+from gridscan_core.resampling import Rng, Seed
+from gridscan_core.scores import centre_and_scale
+from gridscan_core.stream.prepared import PreparedStream
+
+
+def lookalike(data: PreparedStream, rng: Rng = 0) -> np.ndarray:
+    """Shaped like the stream's values, with NaN in the rows and columns that are not tested."""
+    sample, order = data.sample, data.null.draw(Seed.of(rng).generator(), 1)[0]
+    if data.noise is None:
+        values = sample.values[order]
+    else:
+        (centre, scale), (own_centre, own_scale) = map(
+            centre_and_scale, (sample.values, data.published.values)
+        )
+        values = centre + (data.noise.lookalike(order) - own_centre) * scale / own_scale
+    out = np.full(sample.stream.values.shape, np.nan)
+    out[np.ix_(sample.rows, sample.columns)] = values
+    return out

@@ -1,0 +1,49 @@
+"""Results that are kept, up to a number of bytes."""
+
+import threading
+from collections import OrderedDict
+from typing import Any
+
+import numpy as np
+
+MOST_ENTRIES = 96
+
+
+class Cache:
+    """Forgets what was used longest ago. Results grow as their lazy parts are read, so all are weighed anew."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes, self._lock = most_bytes, threading.Lock()
+        self._entries: OrderedDict[str, Any] = OrderedDict()
+
+    def get(self, key: str) -> Any:
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+            return self._entries.get(key)
+
+    def put(self, key: str, value: Any, *, spared: int = 8) -> None:
+        """The latest `spared` entries stay whatever they weigh: one page needs them all at once."""
+        with self._lock:
+            self._entries[key] = value
+            seen: set[int] = set()
+            total = 0
+            for age, old in enumerate(reversed(list(self._entries))):
+                total += _weight(self._entries[old], seen)
+                if age >= MOST_ENTRIES or (age >= spared and total > self.most_bytes):
+                    del self._entries[old]
+
+
+def _weight(value: Any, seen: set[int]) -> int:
+    """The bytes in the arrays that `value` holds, other than those `seen` already."""
+    if id(value) in seen:
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return _weight(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
+    if type(value).__module__.startswith("gridscan_core"):
+        value = getattr(value, "__dict__", ())
+    parts = (
+        list(value.values()) if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    )
+    return sum(_weight(part, seen) for part in parts if not isinstance(part, int | float | str))

@@ -1,0 +1,69 @@
+"""The matched pairs and the ESPM path."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+import gridscan_core as gs
+from gridscan_core.exports.recipe import Step
+from gridscan_core.figures.pairs import arcs_chart, pairs_chart
+from gridscan_core.figures.paths import path_chart
+from gridscan_core.stream.espm import EspmResult
+from gridscan_core.subgraphs.distances import MAX_ROWS
+from gridscan_core.verdicts.words import p_text
+from pages.widgets.charts import chart
+from pages.widgets.controls import choose, slider, toggle
+from pages.widgets.running import run
+from pages.widgets.stream_controls import plane_choice
+
+QUICK_ROWS = 600
+SUBGRAPHS = {
+    "Best matchings": "matching",
+    "Relaxed (half pairs allowed)": "relaxed",
+    "Greedy (closest pair first)": "greedy",
+    "Nearest neighbours": "neighbours",
+    "Spanning trees": "trees",
+}
+
+
+def matched_rows(prepared: Step) -> Step:
+    """The rows that the slower tests and their pictures use: all, or of a long stream an even selection."""
+    rows = len(run(prepared).sample.stream.values)
+    if rows <= QUICK_ROWS or prepared.options["metric"] == "precomputed":
+        return prepared
+    if rows <= MAX_ROWS and toggle(f"Match all {rows:,} rows, which is slower", "match_all"):
+        return prepared
+    step = -(-rows // (QUICK_ROWS // 2))
+    st.caption(f"The verdict uses every row. The pairs, and the tests in the tabs, use one row in {step:,}.")
+    return replace(prepared, arguments=(Step("fewer", gs.every_nth, (*prepared.arguments, step)),))
+
+
+def show_pairs(matched: Step, alpha: float, pinned: EspmResult | None) -> EspmResult:
+    data, columns = run(matched), st.columns(3, vertical_alignment="bottom")
+    with columns[1]:
+        about = "A matching pairs off all rows so that partners are as alike as can be. The others are cheaper ways to link similar rows."
+        subgraph = choose("Link rows by", "subgraph", SUBGRAPHS, help=about)
+    espm = run(Step("espm", gs.espm_test, (matched,), {"subgraph": subgraph}), "Matching the rows")
+    with columns[0]:
+        about = "Each matching is the best one that uses no pair of the earlier ones."
+        level = slider("Matching number", "level", (1, max(len(espm.path), 2)), 1, 1, help=about)
+        level = min(level, len(espm.path))
+    with columns[2]:
+        plane = plane_choice(data)
+
+    left, right = st.columns(2)
+    with left:
+        about = "Rows are paired by their values alone. After a change, early rows pair with early ones and late with late."
+        about += " What each row owes to earlier rows has been filtered out first." * bool(data.noise)
+        chart(pairs_chart(espm, plane, level), "pairs", "Similar rows, paired", about)
+    with right:
+        about = (
+            "The path climbs while partners are closer in time than chance would put them. Its peak is the ESPM "
+            f"(ensemble sum of pair maxima) test, one of the verdict's parts. On its own it gives {p_text(espm.pvalue)}."
+        )
+        figure = path_chart(espm, alpha, level=level, beside=[("Pinned", pinned.path)] if pinned else [])
+        chart(figure, "path", "The ESPM path", about)
+    chart(
+        arcs_chart(espm, level), "arcs", "The same pairs over time", "Few arcs cross the place of a change."
+    )
+    return espm
