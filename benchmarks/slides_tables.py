@@ -1,0 +1,56 @@
+"""The four power tables of Koyak's slides, every cell, printed as Markdown beside the published figures.
+
+    python -m benchmarks.slides_tables --runs 2000 --keep slides.csv
+
+With --keep, the counts are saved as they grow, and a later call goes on from them.
+"""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+import pandas as pd
+
+import gridscan_core as gs
+from gridscan_core.power import slides
+
+
+def study(runs: int, jobs: int, keep: Path | None) -> pd.DataFrame:
+    earlier = pd.read_csv(keep) if keep and keep.exists() else None
+    for table in gs.growing_power_study(
+        slides.simulate,
+        slides.TESTS,
+        slides.GRID,
+        prepare=slides.prepare,
+        runs=runs,
+        resume=earlier,
+        n_jobs=jobs,
+    ):
+        if keep:  # written aside first, so that an interruption cannot leave half a file
+            table.to_csv(draft := keep.with_name(keep.name + ".part"), index=False)
+            draft.replace(keep)
+    return table
+
+
+def markdown(table: pd.DataFrame) -> str:
+    """Ours, then the slides' in brackets; bold where theirs, before rounding, is outside our interval."""
+    lines = ["| change | Δ | " + " | ".join(slides.TESTS) + " |", "|---" * (2 + len(slides.TESTS)) + "|"]
+    for (name, effect), rows in slides.beside_published(table).groupby(["table", "effect"], sort=False):
+        cells = []
+        for row in rows.itertuples():
+            mark = "" if row.low - 0.005 <= row.published <= row.high + 0.005 else "**"
+            cells.append(f"{mark}{row.power:.3f} ({row.published:.2f}){mark}")
+        lines.append(f"| {'' if effect else name} | {effect:g} | " + " | ".join(cells) + " |")
+    return "\n".join([*lines, "", f"{table['runs'].min():,} runs a cell."])
+
+
+def main() -> None:
+    parser = ArgumentParser(description="Rerun the slides' power tables.")
+    parser.add_argument("--runs", type=int, default=1000, help="for each cell")
+    parser.add_argument("--jobs", type=int, default=1, help="workers; -1 for all cores")
+    parser.add_argument("--keep", type=Path, help="a CSV file to save to and resume from")
+    options = parser.parse_args()
+    print(markdown(study(options.runs, options.jobs, options.keep)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,7 @@
+"""Power studies: how often tests detect a change of known size, and how often one that is not there."""
+
+from gridscan_core.power.gaussian_scan import gaussian_scan_test
+from gridscan_core.power.study import growing_power_study, power_study
+from gridscan_core.power.table import smallest_detectable
+
+__all__ = ["gaussian_scan_test", "growing_power_study", "power_study", "smallest_detectable"]
