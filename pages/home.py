@@ -15,9 +15,9 @@ MORE = [
 with st.container(horizontal_alignment="center"), st.container(width=1050):
     st.title("Is there really something in your data?", anchor=False)
     st.markdown(
-        "**gridscan** finds an odd patch in a grid, or a change in a series. It says where, how it differs, and "
-        "how often chance alone would give the like. It assumes no bell curve, and it allows for neighbours "
-        "that resemble each other, which fool most tests."
+        "**gridscan** finds an odd patch in a grid, or a change in a series. It says where, how it "
+        "differs, and how often chance alone would give the like. It assumes no bell curve, and it allows "
+        "for neighbours that resemble each other, which fool most tests."
     )
     left, right = st.columns(2, border=True)
     still = {"staticPlot": True}

@@ -1,0 +1,20 @@
+"""Eight short lessons."""
+
+import streamlit as st
+
+from pages.lessons import chance, grids, series
+from pages.widgets.controls import switch
+
+LESSONS = {
+    "Spot it": chance.spot,
+    "Shuffle": chance.shuffle,
+    "Search": chance.search,
+    "Shape": grids.shape,
+    "Size": grids.size,
+    "Pairs": series.pairs,
+    "Promises": series.promises,
+    "Smooth noise": grids.smooth,
+}
+
+with st.container(horizontal_alignment="center"), st.container(width=1150):
+    switch("Lesson", "lesson", LESSONS, width="stretch", label_visibility="collapsed")()

@@ -11,23 +11,26 @@ Sample = tuple[str, str, np.ndarray]  # a name, a colour and the values
 
 
 def null_histogram(
-    null: np.ndarray, observed: float, title: str, *, critical: float | None = None, height: int = 320
+    null: np.ndarray,
+    observed: float,
+    title: str,
+    *,
+    critical: float = np.inf,
+    span: tuple[float, ...] = (),
+    height: int = 320,
 ) -> go.Figure:
-    """The resamples' statistics, the data's, and the value that is needed for significance."""
-    low, high = min(null.min(), observed), max(null.max(), observed)
-    counts, edges = np.histogram(
-        null, _edges(null, min(30, max(int(120 * np.ptp(null) / (high - low or 1)), 3)))
-    )
-    top = [0, 1.1 * counts.max()]
-    traces = [bars((edges[:-1] + edges[1:]) / 2, counts, CHANCE, "By chance", width=0.92 * np.diff(edges))]
-    if critical is not None and np.isfinite(critical):
+    """The resamples' statistics, the data's, and the `critical` value. The bins cover at least `span`."""
+    covered = np.r_[null, span]
+    ends = np.r_[covered.min(), covered.max(), observed, [critical] * bool(np.isfinite(critical))]
+    bins = int(np.clip(120 * np.ptp(covered) / (np.ptp(ends) or 1), 3, 30))
+    counts, edges = np.histogram(null, _edges(covered, bins))
+    top, width = [0, max(1.1 * counts.max(), 4)], edges[1] - edges[0]
+    traces = [bars(edges[:-1] + width / 2, counts, CHANCE, "By chance", width=0.92 * width)]
+    if np.isfinite(critical):
         traces.append(line([critical] * 2, top, CHANCE, "Needed", dash="dot"))
     traces.append(line([observed] * 2, top, FOUND, "The data", width=3))
-    margin = 0.03 * (high - low) + np.diff(edges)[0] / 2
-    x = axis(
-        title,
-        range=[low - margin, max(high, critical if critical and np.isfinite(critical) else high) + margin],
-    )
+    margin = 0.03 * np.ptp(ends) + width / 2
+    x = axis(title, range=[ends.min() - margin, ends.max() + margin])
     return figure(traces, x, axis("Resamples", range=top), height=height)
 
 
@@ -46,7 +49,7 @@ def law_chart(law: np.ndarray, observed: int, title: str) -> go.Figure:
 
 
 def overlaid(samples: Sequence[Sample], title: str, *, height: int = 320) -> go.Figure:
-    """Histograms on shared bins. The outermost hundredth on each side is counted in the end bins."""
+    """Histograms on shared bins. Far outliers are counted in the end bins."""
     return figure(
         outlines(samples), title, axis("Share of values", tickformat=".0%", rangemode="tozero"), height=height
     )
@@ -54,9 +57,8 @@ def overlaid(samples: Sequence[Sample], title: str, *, height: int = 320) -> go.
 
 def outlines(samples: Sequence[Sample]) -> list[Trace]:
     ends = np.array([np.quantile(values, [0.01, 0.99], method="nearest") for *_, values in samples])
-    low, high = ends.min(), ends.max()
-    if low == high:
-        low, high = min(values.min() for *_, values in samples), max(values.max() for *_, values in samples)
+    reach = np.ptp(ends) / 2 or np.inf
+    low, high = ends.min() - reach, ends.max() + reach
     clipped = [np.clip(values, low, high) for *_, values in samples]
     bins = int(np.clip(2 * np.sqrt(min(map(len, clipped))), 12, 40))
     edges = _edges(np.concatenate(clipped), bins)

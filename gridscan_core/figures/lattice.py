@@ -1,7 +1,7 @@
 """Maps of a lattice, in the user's own coordinates, with regions drawn on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -50,11 +50,13 @@ def found_outlines(scan: ScanResult) -> list[Outline]:
     ]
 
 
-def planted_outline(lattice: Lattice, center: tuple[int, int], radius: float) -> Outline:
+def disk_outline(lattice: Lattice, center: tuple[int, int], radius: float, colour: str) -> Outline:
     disk, window = Disk(lattice.aspect), np.array([*center, radius], float)
-    return Outline(
-        disk.outline(window, disk.mask(window, *lattice.values.shape[:2])), "Planted", TRUTH, "dash"
-    )
+    return Outline(disk.outline(window, disk.mask(window, *lattice.values.shape[:2])), "", colour)
+
+
+def planted_outline(lattice: Lattice, center: tuple[int, int], radius: float) -> Outline:
+    return replace(disk_outline(lattice, center, radius, TRUTH), name="Planted", dash="dash")
 
 
 def band_values(lattice: Lattice, band: int) -> np.ndarray:
@@ -120,11 +122,13 @@ def _map(
 ) -> go.Figure:
     rows, cols = lattice.values.shape[:2]
     traces, notes = [heat], []
-    for outline in outlines:
+    for outline in sorted(outlines, key=lambda each: each.dash != "solid"):  # dashes go on top
         x, y = _place(lattice.x, outline.points[:, 1]), _place(lattice.y, outline.points[:, 0])
         # The white edge keeps the line visible on any cell.
-        traces.append(line(x, y, "rgba(255, 255, 255, 0.85)", width=5.5))
-        traces.append(line(x, y, outline.colour, outline.name, width=3, dash=outline.dash, hoverinfo="skip"))
+        traces.insert(1, line(x, y, "rgba(255, 255, 255, 0.85)", width=6))
+        traces.append(
+            line(x, y, outline.colour, outline.name, width=3.5, dash=outline.dash, hoverinfo="skip")
+        )
         if outline.label:
             row, col = outline.points[outline.points[:, 0].argmin()].clip(0, (rows - 1, cols - 1))
             place = {"x": lattice.x.position(col), "y": lattice.y.position(row), "showarrow": False}

@@ -55,7 +55,7 @@ def series_chart(
     others: Sequence[tuple[str, str, np.ndarray]] = (),
     height: int | None = None,
 ) -> go.Figure:
-    """`others` are more lines on the same axes: each a name, a colour, and values shaped like the stream's."""
+    """`others` are more lines on the same axes: each a name, a colour, and values like the stream's."""
     when, strips = times(stream), len(columns)
     layers = [("Data" if others else "", DATA, stream.values), *others]
     traces, axes, notes = [], {}, []

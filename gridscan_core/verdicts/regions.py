@@ -40,9 +40,11 @@ def scan_verdict(scan: ScanResult) -> Verdict:
     if not scan.decisive:
         return Verdict(
             "undecided",
-            "These data cannot decide: the grid is so smooth that an anomaly and an ordinary hill look alike.",
+            "These data cannot decide: the grid is so smooth that an anomaly and an ordinary hill look "
+            "alike.",
             (
-                f"Its {len(scan.cells):,} cells are worth about {max(scan.effective_cells, 1):.0f} independent ones.",
+                f"Its {len(scan.cells):,} cells are worth about {max(scan.effective_cells, 1):.0f} "
+                "independent ones.",
                 f"The best candidate is {where} ({p_text(scan.pvalue)}), where {how(best)}.",
             ),
             dependence,
@@ -63,6 +65,7 @@ def probe_text(probe: ProbeResult) -> str:
     region = probe.region
     found = f": {how(region)}" if region.differences else ""
     return (
-        f"The {region.size:,} cells around {place(region)} have {p_text(probe.pvalue)}{found}. That p-value holds "
-        "only for a place chosen before looking; one picked for looking odd often has a small one."
+        f"The {region.size:,} cells around {place(region)} have {p_text(probe.pvalue)}{found}. That "
+        "p-value holds only for a place chosen before looking; one picked for looking odd often has a "
+        "small one."
     )

@@ -90,8 +90,9 @@ def disagreement(pvalue: float, independent: float, alpha: float, cause: str) ->
     """Why the textbook test says otherwise, if it does; else what was allowed for."""
     if independent <= alpha < pvalue:
         return (
-            f"A textbook test would sound the alarm here ({p_text(independent)}), but only because it takes the "
-            f"values to be independent. In fact {cause}, which makes patterns like this one by itself."
+            f"A textbook test would sound the alarm here ({p_text(independent)}), but only because it "
+            f"takes the values to be independent. In fact {cause}, which makes patterns like this one by "
+            "itself."
         )
     if pvalue <= alpha < independent:
         return (

@@ -10,7 +10,7 @@ MOST_ENTRIES = 96
 
 
 class Cache:
-    """Forgets what was used longest ago. Results grow as their lazy parts are read, so all are weighed anew."""
+    """Forgets what was used longest ago. Results grow as they are read, so all are weighed anew."""
 
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes, self._lock = most_bytes, threading.Lock()

@@ -41,14 +41,14 @@ def toggle(label: str, key: str, value: bool = False, **more: Any) -> bool:
     return st.toggle(label, value, key=key, bind="query-params", **more)
 
 
-def noise_seed(key: str = "noise") -> int:
+def noise_seed(key: str = "noise", first: int = 0) -> int:
     """Which noise is generated. It stays the same while other controls move."""
 
     def draw_again() -> None:
         st.session_state[key] += 1
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = st.number_input("Noise number", 0, 10**9, 0, key=key, bind="query-params", width=110)
+        seed = st.number_input("Noise number", 0, 10**9, first, key=key, bind="query-params", width=110)
         st.button("New noise", f"new_{key}", on_click=draw_again, icon=":material/casino:")
     return seed
 
@@ -64,7 +64,10 @@ def resampling(*, dependence: bool = True) -> dict[str, Any]:
     """The options that every resampled test takes."""
     options: dict[str, Any] = {}
     if dependence:
-        about = "Neighbours in real data resemble each other. Off, the test is the published one, which ignores that."
+        about = (
+            "Neighbours in real data resemble each other. Off, the test is the published one, which "
+            "ignores that."
+        )
         options["dependence"] = (
             "auto" if toggle("Allow for correlation", "dependence", True, help=about) else "none"
         )

@@ -36,8 +36,9 @@ def paper_tab(view: View) -> None:
         result = run(Step("paper", gs.max_mmd_test, (view.data,), options), "Trying every disk")
         p = f" ({p_text(result.pvalue)})" if options["n_resamples"] else ""
         st.markdown(
-            f"**{'Alarm' if result.detected else 'No alarm'}{p}.** The largest MMD² is {result.statistic:.3g}, against "
-            f"a threshold of {result.threshold:.3g}, in {result.best.size:,} cells around {plain(place(result.best))}."
+            f"**{'Alarm' if result.detected else 'No alarm'}{p}.** The largest MMD² is "
+            f"{result.statistic:.3g}, against a threshold of {result.threshold:.3g}, in "
+            f"{result.best.size:,} cells around {plain(place(result.best))}."
         )
         _bounds(view, options, result)
     with right:
@@ -46,8 +47,9 @@ def paper_tab(view: View) -> None:
     if toggle("Simulate how often the paper's test errs", "risk"):
         risk = run(Step("risk", gs.simulate_risk, (), {"runs": 60}), "Simulating")
         about = (
-            "Generated grids with Corollary 1's threshold, 60 runs a point. Errors vanish once the smallest disk "
-            "is a large enough multiple of the logarithm of the grid's side. The bound, cut off at 1, promises nothing here."
+            "Generated grids with Corollary 1's threshold, 60 runs a point. Errors vanish once the "
+            "smallest disk is a large enough multiple of the logarithm of the grid's side. The bound, cut "
+            "off at 1, promises nothing here."
         )
         chart(risk_chart(risk), "risk", caption=about)
 
@@ -86,7 +88,8 @@ def _bounds(view: View, options: dict[str, Any], result: Any) -> None:
         max_size=min(options["max_size"], side**2 - 1),
     )
     st.caption(
-        f"For a square grid of this size, Theorem 1 bounds the chance of a false alarm by {bounds.false_alarm:,.3g} and "
-        f"of a miss by {bounds.miss:.3g}. {'Together they reach 1, so they promise nothing. ' * bounds.empty}"
-        f"It guarantees success only for disks of {bounds.least_size:,.0f} cells or more, of {bounds.cells:,} in all."
+        "For a square grid of this size, Theorem 1 bounds the chance of a false alarm by "
+        f"{bounds.false_alarm:,.3g} and of a miss by {bounds.miss:.3g}. "
+        f"{'Together they reach 1, so they promise nothing. ' * bounds.empty}It guarantees success only "
+        f"for disks of {bounds.least_size:,.0f} cells or more, of {bounds.cells:,} in all."
     )

@@ -79,7 +79,10 @@ def scores_tab(view: View) -> None:
     picture = evidence_map(
         lattice, run(step, "Scoring every disk"), "MMD²", found_outlines(view.scan), height=480
     )
-    about = f"Each cell shows how much the disk around it differs from the rest. {MMD} Small disks score high by chance, so the verdict judges each size by its own standard."
+    about = (
+        f"Each cell shows how much the disk around it differs from the rest. {MMD} Small disks score high "
+        "by chance, so the verdict judges each size by its own standard."
+    )
     chart(picture, "scores", caption=about)
 
 
@@ -89,7 +92,10 @@ def chance_tab(view: View) -> None:
     about = "Each resample shuffles the cells, and is searched just as the data were."
     if scan.fields:
         grids["A resample"] = watched(lambda _: scan.lookalike(), "Drawing a resample")
-        about = "A textbook test compares the data with shuffles. These resamples are as smooth as the data, which is fairer."
+        about = (
+            "A textbook test compares the data with shuffles. These resamples are as smooth as the data, "
+            "which is fairer."
+        )
     limits = colour_limits(band_values(lattice, view.band))
     for column, (title, values) in zip(st.columns(len(grids)), grids.items(), strict=True):
         with column:

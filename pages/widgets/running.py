@@ -17,8 +17,8 @@ TICK = 0.05  # seconds between looks at whether a control has changed
 PATIENCE = 0.4  # seconds before a bar is shown
 COMPILING = "Compiling the fast routines for this computer. This happens once, and takes up to half a minute."
 STATUS_STYLE = """<style>
-.st-key-progress { position: fixed; z-index: 1000000; bottom: 1.5rem; right: 1.5rem; width: min(26rem, 88vw); }
-.st-key-progress .stProgress { padding: .8rem 1rem; border: 1px solid #8a929c; border-radius: .5rem; background: Canvas; }
+.st-key-progress { position: fixed; z-index: 1000000; bottom: 1rem; right: 1rem; width: min(26rem, 88vw); }
+.st-key-progress .stProgress { padding: 1rem; border: 1px solid; border-radius: 8px; background: Canvas; }
 </style>"""
 
 _shared = Cache(400 * 2**20)  # only of examples and generated data

@@ -57,8 +57,8 @@ def await_upload() -> None:
         "Upload a file in the sidebar, or paste cells there from a spreadsheet.", icon=":material/upload:"
     )
     st.caption(
-        "Came here by a link? It was made from an uploaded file. A link holds the settings but never the data, "
-        "so upload the same file to see the same view."
+        "Came here by a link? It was made from an uploaded file. A link holds the settings but never the "
+        "data, so upload the same file to see the same view."
     )
 
 

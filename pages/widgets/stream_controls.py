@@ -85,6 +85,9 @@ def plane_choice(data: PreparedStream) -> Plane:
         key="axes",
         bind="query-params",
         placeholder="The two main directions",
-        help="Pick two variables. Otherwise the picture shows the two blends of them that vary most (principal components).",
+        help=(
+            "Pick two variables. Otherwise the picture shows the two blends of them that vary most "
+            "(principal components)."
+        ),
     )
     return Plane.of(data, (names[chosen[0]], names[chosen[1]]) if len(chosen) == 2 else None)

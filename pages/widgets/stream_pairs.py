@@ -41,7 +41,10 @@ def matched_rows(prepared: Step) -> Step:
 def show_pairs(matched: Step, alpha: float, pinned: EspmResult | None) -> EspmResult:
     data, columns = run(matched), st.columns(3, vertical_alignment="bottom")
     with columns[1]:
-        about = "A matching pairs off all rows so that partners are as alike as can be. The others are cheaper ways to link similar rows."
+        about = (
+            "A matching pairs off all rows so that partners are as alike as can be. The others are "
+            "cheaper ways to link similar rows."
+        )
         subgraph = choose("Link rows by", "subgraph", SUBGRAPHS, help=about)
     espm = run(Step("espm", gs.espm_test, (matched,), {"subgraph": subgraph}), "Matching the rows")
     with columns[0]:
@@ -53,13 +56,17 @@ def show_pairs(matched: Step, alpha: float, pinned: EspmResult | None) -> EspmRe
 
     left, right = st.columns(2)
     with left:
-        about = "Rows are paired by their values alone. After a change, early rows pair with early ones and late with late."
+        about = (
+            "Rows are paired by their values alone. After a change, early rows pair with early ones and "
+            "late with late."
+        )
         about += " What each row owes to earlier rows has been filtered out first." * bool(data.noise)
         chart(pairs_chart(espm, plane, level), "pairs", "Similar rows, paired", about)
     with right:
         about = (
-            "The path climbs while partners are closer in time than chance would put them. Its peak is the ESPM "
-            f"(ensemble sum of pair maxima) test, one of the verdict's parts. On its own it gives {p_text(espm.pvalue)}."
+            "The path climbs while partners are closer in time than chance would put them. Its peak is "
+            "the ESPM (ensemble sum of pair maxima) test, one of the verdict's parts. On its own it gives "
+            f"{p_text(espm.pvalue)}."
         )
         figure = path_chart(espm, alpha, level=level, beside=[("Pinned", pinned.path)] if pinned else [])
         chart(figure, "path", "The ESPM path", about)

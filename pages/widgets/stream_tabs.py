@@ -54,13 +54,17 @@ def changes_tab(view: View) -> None:
     table(tables.changes_table(view.found))
     served = listed(view.found.statistics)
     st.caption(
-        f"“Earliest” to “latest” is a 95% interval for the place. The p-values allow for all that was tried: {served}."
+        "“Earliest” to “latest” is a 95% interval for the place. The p-values allow for all that was "
+        f"tried: {served}."
     )
 
 
 def chance_tab(view: View) -> None:
     found, data = view.found, view.found.data
-    about = "Each resample reorders the rows and is searched just as the data were. The p-value is the share that score as high as the data."
+    about = (
+        "Each resample reorders the rows and is searched just as the data were. The p-value is the share "
+        "that score as high as the data."
+    )
     chart(_null_chart(found), "null", "The data against chance", about)
     if data.has_variables:
         other = [("One resample", CHANCE, watched(lambda _: lookalike(data), "Drawing a resample"))]
@@ -85,7 +89,8 @@ def tests_tab(view: View) -> None:
             rows.append((name, None, None, str(error)))
     table(pd.DataFrame(rows, columns=["test", "p-value", "p-value if rows were independent", "what it asks"]))
     st.caption(
-        "Picking the smallest of several p-values overstates the evidence. The verdict has one p-value for all that it tries."
+        "Picking the smallest of several p-values overstates the evidence. The verdict has one p-value "
+        "for all that it tries."
     )
     left, right = st.columns(2)
     if "SCM" in results:
@@ -122,8 +127,9 @@ def variables_tab(view: View) -> None:
         )
         evidence = chosen.evidence
         about = (
-            f"Similar rows lie closest in time in {plain(listed(list(evidence.variable[evidence.selected])))} "
-            f"({p_text(chosen.pvalue)}, allowing for the choice). A chosen variable with a short bar may be noise."
+            "Similar rows lie closest in time in "
+            f"{plain(listed(list(evidence.variable[evidence.selected])))} ({p_text(chosen.pvalue)}, "
+            "allowing for the choice). A chosen variable with a short bar may be noise."
         )
         with picture:
             figure = paths.evidence_chart(evidence, evidence.selected, ("Chosen", "Not chosen"), alpha)
@@ -145,7 +151,10 @@ def ensemble_tab(view: View) -> None:
         run(Step("paths", gs.espm_paths, (size,), {"effect": effect}), "Simulating paths")
         for effect in (0.0, 1.0)
     )
-    about = "With no change the paths resemble a Brownian bridge, a random walk tied down at both ends. Its line is for 5% false alarms."
+    about = (
+        "With no change the paths resemble a Brownian bridge, a random walk tied down at both ends. Its "
+        "line is for 5% false alarms."
+    )
     chart(
         theory.paths_chart(quiet, changed),
         "paths",

@@ -1,0 +1,45 @@
+"""What every lesson is made of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gridscan_core.figures.lattice import Outline, value_map
+from gridscan_core.figures.style import bare
+from gridscan_core.lattice.cells import as_lattice
+from pages.widgets.charts import chart
+from pages.widgets.controls import noise_seed
+
+
+def ask(question: str, setting: str) -> Any:
+    """Show the question. Returns the row for the controls."""
+    st.header(question, anchor=False)
+    st.markdown(setting)
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+
+
+def new_noise(key: str = "noise", first: int = 0) -> int:
+    with st.container(width=260):
+        return noise_seed(key, first)
+
+
+def grid(
+    values: np.ndarray, key: str, title: str, outlines: Sequence[Outline] = (), height: int = 360
+) -> None:
+    """All the lessons' grids hold noise of one size, so one colour scale serves them."""
+    chart(bare(value_map(as_lattice(values), outlines, limits=(-2.8, 2.8)), height), key, title)
+
+
+def conclude(now: str, takeaway: str, page: str, **link: object) -> None:
+    """`now` is about the picture as it stands, and `takeaway` holds always. The link opens the same data."""
+    with st.container(border=True, key="takeaway"):
+        st.markdown(f"{now}\n\n**{takeaway}**")
+        settings = {key: str(value) for key, value in link.items()}
+        st.page_link(
+            f"pages/{page}.py",
+            label="Open this in the full page",
+            icon=":material/open_in_new:",
+            query_params=settings,
+        )

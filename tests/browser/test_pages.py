@@ -1,0 +1,153 @@
+import io
+import subprocess
+import sys
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+import gridscan_core as gs
+from tests.browser.visitor import ROOT
+
+HOSTILE = "<img src=//x.invalid/a> ![b](//x.invalid/b) $c$"
+
+
+def lattice_verdict(values):
+    return gs.verdict(gs.scan_lattice(values)).headline
+
+
+def series_file(name="flow"):
+    values = gs.simulate_stream(80, 2, effect=4.0, start=50).values
+    return (
+        pd.DataFrame({"year": range(1901, 1981), name: values[:, 0], "rain": values[:, 1]})
+        .to_csv(index=False)
+        .encode()
+    )
+
+
+def test_home_leads_to_a_finished_example_whose_every_tab_opens(visitor):
+    visitor.open().click("Find a region in a grid")
+    assert lattice_verdict(gs.load_example("snow")) in visitor.verdict
+    for tab, shown in [("Score map", "MMD²"), ("Resamples", "Shuffled"), ("The paper's test", "Theorem 1")]:
+        with visitor.acting() as page:
+            page.get_by_role("tab", name=tab).click()
+        assert shown in visitor.text()
+        assert visitor.errors == []
+
+
+def test_a_link_restores_the_view_and_a_slider_changes_link_and_verdict(visitor):
+    visitor.open("lattice", grid="Generate", grid_mean=1.5, grid_radius=5, noise=3, truth="true")
+    assert lattice_verdict(gs.simulate_lattice(effect=1.5, radius=5, rng=3).values) in visitor.verdict
+    assert "Planted" in visitor.text(".st-key-chart_map")
+    visitor.click("Pin this run")
+    visitor.nudge("Effect", "Home")
+    assert "grid_mean=0" in visitor.page.url
+    assert "No evidence of an anomaly" in visitor.verdict
+    assert "One region stands out" in visitor.text()  # the pinned run
+
+
+def test_a_click_on_the_map_probes_and_plants(visitor):
+    visitor.open("lattice", grid="Generate", grid_mean=0.0, grid_side=24)
+    point = visitor.page.locator(".st-key-chart_map .point").nth(24 * 6 + 15).bounding_box()
+    middle = point["x"] + point["width"] / 2, point["y"] + point["height"] / 2
+    with visitor.acting() as page:
+        page.mouse.move(*middle)
+        page.locator(".hovertext").wait_for()
+        page.mouse.click(*middle)
+    assert "cells around row 6, column 15 have p" in visitor.text()
+    assert "No evidence" in visitor.verdict
+    visitor.click("Plants a disk")
+    visitor.nudge("By", "End")
+    assert "around row 6, column 15" in visitor.verdict
+
+
+def test_every_tab_of_the_series_page_opens(visitor):
+    visitor.open("stream", series="Generate", series_rows=50, series_mean=3.0)
+    assert "The series changes at row 25" in visitor.verdict
+    visitor.nudge("Matching number")
+    tabs = {
+        "Against chance": "resample",
+        "Other tests": "Relaxed SPM",
+        "Variables": "Similar rows lie",
+        "The ensemble": "cycles",
+    }
+    for tab, shown in tabs.items():
+        with visitor.acting() as page:
+            page.get_by_role("tab", name=tab).click()
+        assert shown in visitor.text()
+        assert visitor.errors == []
+
+
+def test_an_upload_stays_text_outlasts_a_change_of_page_and_can_be_taken_away(visitor, tmp_path):
+    visitor.open("stream", series="Upload", series_tab="Share")
+    assert "upload the same file" in visitor.text()
+    visitor.upload("river.csv", series_file(HOSTILE))
+    assert "The series changes at 1951" in visitor.verdict
+    assert HOSTILE in visitor.verdict
+    assert HOSTILE in visitor.text(".st-key-chart_series")
+
+    assert pd.read_csv(io.BytesIO(visitor.download("Findings")))["at"].tolist() == [1951]
+    assert nx.read_graphml(io.BytesIO(visitor.download("Pairs"))).number_of_edges() >= 38
+    (tmp_path / "river.csv").write_bytes(series_file(HOSTILE))
+    program = f"import sys; sys.path.append({str(ROOT)!r})\n{visitor.text('[data-testid=stCode] code')}"
+    printed = subprocess.run(
+        [sys.executable, "-Xutf8", "-c", program], cwd=tmp_path, capture_output=True, check=True
+    )
+    verdict = visitor.verdict
+    assert all(sentence in verdict for sentence in printed.stdout.decode().strip().split(". "))
+
+    (report := tmp_path / "report.html").write_bytes(visitor.download("Report"))
+    visitor.click("Two samples")
+    assert "“before” and “after” differ" in visitor.verdict
+    visitor.page.goto(report.as_uri())
+    expect(visitor.page.locator(".js-plotly-plot")).to_have_count(5)
+    assert HOSTILE in visitor.text(".verdict")
+
+
+def test_bad_input_shows_its_cause_and_nothing_else(visitor):
+    visitor.open("lattice", grid="Upload")
+    visitor.upload("flat.csv", pd.DataFrame(np.full((6, 6), 2.5)).to_csv(index=False, header=False).encode())
+    assert len(visitor.errors) == 1
+    assert "same value" in visitor.errors[0]
+    assert visitor.charts == 0
+
+
+def test_slow_work_shows_progress_and_gives_way_to_a_change(visitor):
+    visitor.open("lattice", grid="Generate", grid_side=24, resamples=9999)
+    visitor.page.get_by_text("More about the grid").click()
+    side = visitor.page.get_by_role("slider", name="Cells a side")
+    side.press("End")  # many minutes of work
+    expect(visitor.page.get_by_role("progressbar")).to_be_visible(timeout=60_000)
+    visitor.click("Example")
+    expect(visitor.page.locator(".st-key-verdict")).to_contain_text("deaths", timeout=60_000)
+
+
+def test_two_samples_opens_cold(visitor):
+    visitor.open("two-samples", samples_tab="Distances", links="A matching")
+    assert "“sun” and “fog” differ" in visitor.verdict
+    assert visitor.charts == 2
+
+
+def test_every_lesson_draws_and_concludes(visitor):
+    visitor.open("learn")
+    visitor.click("A")
+    assert "The test finds" in visitor.text(".st-key-takeaway")
+    for lesson in ["Shuffle", "Search", "Shape", "Size", "Promises", "Pairs", "Smooth noise"]:
+        visitor.click(lesson)
+        assert visitor.charts
+        assert visitor.errors == []
+        assert "Open this in the full page" in visitor.text(".st-key-takeaway")
+        if lesson == "Pairs":
+            visitor.page.get_by_text("Play", exact=False).last.click(force=True)
+            visitor.page.wait_for_function(
+                "document.querySelector('.js-plotly-plot')._fullData[4].x.length > 3"
+            )
+    ours = visitor.text().split("Against lookalikes: ")[1].split("\n")[0]
+    visitor.click("Open this in the full page")
+    assert ours in visitor.verdict
+
+
+def test_the_shuffle_lesson_counts(visitor):
+    visitor.open("learn", lesson="Shuffle", shuffles=7).click("Add 10")
+    assert "of 17 shuffles" in visitor.text(".st-key-takeaway")

@@ -1,0 +1,147 @@
+"""Using the dashboard as a person does. The tests and the benchmarks share this."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+PATIENCE = 180_000  # milliseconds; the first page may have to wait for the compiler
+
+# Counts the runs that have finished, so that a wait cannot end before the run has begun.
+COUNT_RUNS = """
+window.runs = 0;
+new MutationObserver(changes => changes.forEach(change => {
+    if (change.oldValue === 'running') window.runs += 1;
+})).observe(document, {subtree: true, attributeOldValue: true, attributeFilter: ['data-test-script-state']});
+"""
+IS_DRAWN = """runs => window.runs > runs
+    && document.querySelector('[data-test-script-state=notRunning]')
+    && !document.querySelector('[data-testid=stSkeleton]')
+    && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
+        .every(chart => chart.querySelector('.main-svg'))
+"""
+
+
+def find_chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=quiet)
+
+
+@contextmanager
+def serve(**options):
+    """Start the dashboard on a free port. Gives its address and its process."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        f"--server.port={port}",
+        "--server.headless=true",
+    ]
+    process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, **options)
+    address = f"http://127.0.0.1:{port}"
+    try:
+        while not _answers(address):
+            assert process.poll() is None, "The dashboard did not start."
+            time.sleep(0.05)
+        yield address, process
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+        process.kill()
+
+
+def _answers(address):
+    with (
+        suppress(OSError),
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{address}/_stcore/health"),
+    ):
+        return True
+    return False
+
+
+class Visitor:
+    def __init__(self, browser, address, **context):
+        self.address, self.outside_requests = address, []
+        self.context = browser.new_context(**{"viewport": {"width": 1400, "height": 1000}, **context})
+        self.context.add_init_script(COUNT_RUNS)
+        self.context.on("request", self._note)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE)
+
+    def _note(self, request):
+        if not request.url.startswith((self.address, "data:", "blob:", "file:")):
+            self.outside_requests.append(request.url)
+
+    def close(self):
+        self.context.close()
+
+    def open(self, path="", **settings):
+        self.page.goto(f"{self.address}/{path}{'?' * bool(settings)}{urlencode(settings, doseq=True)}")
+        self._wait(0)
+        return self
+
+    @contextmanager
+    def acting(self):
+        """Do something in the block, then wait until the page has answered it."""
+        runs = self.page.evaluate("window.runs")
+        yield self.page
+        self._wait(runs)
+
+    def _wait(self, runs):
+        self.page.wait_for_function(IS_DRAWN, arg=runs)
+        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
+
+    def click(self, text):
+        with self.acting() as page:
+            page.get_by_text(text, exact=True).locator("visible=true").first.click()
+
+    def nudge(self, slider, key="ArrowRight"):
+        with self.acting() as page:
+            page.get_by_role("slider", name=slider, exact=True).press(key)
+
+    def upload(self, name, content):
+        with self.acting() as page:
+            page.locator("input[type=file]").set_input_files(
+                {"name": name, "mimeType": "text/plain", "buffer": content}
+            )
+        expect(self.page.get_by_role("button", name="Remove", exact=True)).to_be_visible(timeout=PATIENCE)
+        self._wait(0)
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_test_id("stDownloadButton").get_by_text(label, exact=True).click()
+        return Path(download.value.path()).read_bytes()
+
+    def text(self, selector="[data-testid=stMain]"):
+        return self.page.locator(selector).inner_text().replace("\u2060", "")
+
+    @property
+    def verdict(self):
+        return self.text(".st-key-verdict")
+
+    @property
+    def charts(self):
+        return self.page.get_by_test_id("stPlotlyChart").count()
+
+    @property
+    def errors(self):
+        return self.page.get_by_test_id("stAlertContentError").all_inner_texts()
