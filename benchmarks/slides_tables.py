@@ -37,7 +37,7 @@ def markdown(table: pd.DataFrame) -> str:
     for (name, effect), rows in slides.beside_published(table).groupby(["table", "effect"], sort=False):
         cells = []
         for row in rows.itertuples():
-            mark = "" if row.low - 0.005 <= row.published <= row.high + 0.005 else "**"
+            mark = "" if row.agrees else "**"
             cells.append(f"{mark}{row.power:.3f} ({row.published:.2f}){mark}")
         lines.append(f"| {'' if effect else name} | {effect:g} | " + " | ".join(cells) + " |")
     return "\n".join([*lines, "", f"{table['runs'].min():,} runs a cell."])

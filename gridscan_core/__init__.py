@@ -13,13 +13,20 @@ from gridscan_core.lattice.probe import probe_disk
 from gridscan_core.lattice.scan import scan_lattice
 from gridscan_core.lattice.simulate import population_mmd2, simulate_lattice
 from gridscan_core.lattice.witness import witness
-from gridscan_core.power import gaussian_scan_test, growing_power_study, power_study, smallest_detectable
+from gridscan_core.power import (
+    gaussian_scan_test,
+    growing_power_study,
+    lattice_noise,
+    power_study,
+    smallest_detectable,
+    stream_noise,
+)
 from gridscan_core.readers import read_lattice, read_stream
 from gridscan_core.stream.bridge import bridge_critical_value, bridge_pvalue, espm_null_table, espm_paths
 from gridscan_core.stream.changes import detect_changes
 from gridscan_core.stream.espm import espm_test, relaxed_espm_test
 from gridscan_core.stream.jjs import jjs_test
-from gridscan_core.stream.monitor import StreamMonitor
+from gridscan_core.stream.monitor import StreamMonitor, replay_stream
 from gridscan_core.stream.patterns import remove_pattern
 from gridscan_core.stream.prepared import prepare_stream
 from gridscan_core.stream.scm import scm_test
@@ -58,6 +65,7 @@ __all__ = [
     "growing_power_study",
     "inject_change",
     "jjs_test",
+    "lattice_noise",
     "load_example",
     "matching_ensemble",
     "max_mmd_test",
@@ -72,6 +80,7 @@ __all__ = [
     "read_stream",
     "relaxed_espm_test",
     "remove_pattern",
+    "replay_stream",
     "scan_lattice",
     "scm_test",
     "select_variables",
@@ -82,6 +91,7 @@ __all__ = [
     "spearman_trends",
     "split_groups",
     "spm_test",
+    "stream_noise",
     "verdict",
     "witness",
 ]

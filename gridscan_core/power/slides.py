@@ -41,5 +41,10 @@ def simulate(table: str, effect: float, rng: np.random.Generator) -> np.ndarray:
 
 
 def beside_published(table: pd.DataFrame) -> pd.DataFrame:
-    """The table of a study of `TESTS` over `GRID`, with the slides' figure for each row."""
-    return table.assign(published=PUBLISHED.ravel())
+    """The table of a study of `TESTS` over `GRID`, with the slides' figure for each row.
+
+    It `agrees` if it could have been rounded from a value in our interval.
+    """
+    published = PUBLISHED.ravel()
+    agrees = (table["low"] - 0.005 <= published) & (published <= table["high"] + 0.005)
+    return table.assign(published=published, agrees=agrees)

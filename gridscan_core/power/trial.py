@@ -49,7 +49,7 @@ def _values(simulated: Any) -> Any:
 
 
 def _apply(step: Step, data: Any, seed: Seed) -> Any:
-    """Give `step` a seed if it takes one: with the same resamples in every run, their error would not fade."""
+    """Give `step` a seed if it takes one: the error of resamples that all runs shared would never fade."""
     try:
         parameters = signature(step).parameters
     except ValueError:  # some built-in functions have no signature

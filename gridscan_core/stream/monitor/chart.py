@@ -3,12 +3,14 @@
 After Lowry, Woodall, Champ and Rigdon's multivariate chart, but of bounded scores and not of raw values.
 """
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 
 from gridscan_core.compiled import kernel
 from gridscan_core.stream.monitor.margins import Margins
+from gridscan_core.stream.monitor.predictor import Past
 from gridscan_core.stream.monitor.surprises import Surprises
 
 # Two averages of the level, for faint and for sudden changes; each variable's spread; their common spread.
@@ -23,12 +25,15 @@ class Normality:
     margins: Margins
     level: Surprises
     spread: Surprises
+    pasts: tuple[Past, Past]  # of the two, at the end of the baseline
 
     @classmethod
     def of(cls, baseline: np.ndarray) -> "Normality":
         margins = Margins.of(baseline)
         level = Surprises.of(scores := margins.scores(baseline))
-        return cls(margins, level, Surprises.of(_sizes(level.each(scores, level.predictor.blank_memory()))))
+        spread = Surprises.of(sizes := _sizes(level.each(scores, level_past := level.predictor.no_past())))
+        spread.each(sizes, spread_past := spread.predictor.no_past())
+        return cls(margins, level, spread, (level_past, spread_past))
 
 
 def _sizes(surprises: np.ndarray) -> np.ndarray:
@@ -49,14 +54,14 @@ class Chart:
 
     def __init__(self, normality: Normality) -> None:
         self.normality = normality
-        self.memories = [part.predictor.blank_memory() for part in (normality.level, normality.spread)]
+        self.pasts = deepcopy(normality.pasts)
         self.averages = np.zeros((2, len(RATES), len(normality.level.scale)))
 
     def read(self, rows: np.ndarray, limit: float = np.inf, period: int = 0) -> Readings:
         """Take in `rows`. The averages start afresh after a height above `limit`, and each `period` rows."""
         margins, level, spread = self.normality.margins, self.normality.level, self.normality.spread
-        levels = level.each(margins.scores(rows), self.memories[0])
-        spreads = spread.each(_sizes(levels), self.memories[1])
+        levels = level.each(margins.scores(rows), self.pasts[0])
+        spreads = spread.each(_sizes(levels), self.pasts[1])
         levels, spreads = level.completed(levels), spread.completed(spreads)
         joint = np.stack([levels @ level.whitening, spreads @ spread.whitening])
         empty = np.isnan(rows).all(axis=1)

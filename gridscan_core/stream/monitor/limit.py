@@ -11,8 +11,8 @@ import numpy as np
 from gridscan_core.resampling import Progress, Seed, report
 from gridscan_core.stream.monitor.chart import Chart, Normality
 
-REHEARSALS = 40
-STRETCHES = 6  # in each rehearsal
+REHEARSALS = 24
+STRETCHES = 10  # in each rehearsal
 LONGEST = 2_048  # rows in a stretch; the limit for a longer run length is extrapolated
 SHORTER = 8  # the extrapolation goes by stretches that are this many times shorter
 WARM_UP = 100
@@ -48,16 +48,14 @@ class Lookalikes:
 
     def __init__(self, normality: Normality, baseline: np.ndarray) -> None:
         self.level, scores = normality.level, normality.margins.scores(baseline)
-        errors = self.level.predictor.errors(scores, self.level.predictor.blank_memory())
+        errors = self.level.predictor.errors(scores, self.level.predictor.no_past())
         self.errors = errors - np.nanmean(errors, axis=0)
         self.steps = {
             j: np.unique(scores[~np.isnan(scores[:, j]), j]) for j in np.flatnonzero(normality.margins.tied)
         }
         # Where rows are related at all, runs of them stay together, for whatever a predictor has missed.
         # Calm and wild spells last longer, and are predicted worse, than swings of the level.
-        related = (
-            5 if len(normality.spread.predictor.weights) else 2 if len(self.level.predictor.weights) else 0
-        )
+        related = 5 if normality.spread.predictor.lags else 2 if self.level.predictor.lags else 0
         self.block = int(np.clip(related * len(baseline) ** (1 / 3), 1, len(baseline) // 8))
 
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:

@@ -70,7 +70,7 @@ class StreamMonitor:
         self.notes = _notes(stream, self._watched)
         baseline = baseline[:, self._watched]
         normality = Normality.of(baseline)
-        self.lags = len(normality.level.predictor.weights)  # how many earlier rows each one is judged by
+        self.correlated = bool(normality.level.predictor.lags)  # whether rows are judged given those before
         self._limit = alarm_limit(normality, baseline, run_length, Seed.of(rng).child("monitor"), progress)
         self._chart = Chart(normality)
         self.rows_seen = 0
@@ -133,7 +133,7 @@ def _watched(baseline: np.ndarray) -> np.ndarray:
     """The variables of which enough is known."""
     if baseline.shape[1] > MOST_VARIABLES:
         raise InputError(
-            f"A monitor can watch {MOST_VARIABLES} variables, not {baseline.shape[1]:,}. Choose fewer columns."
+            f"A monitor can watch {MOST_VARIABLES} variables, not {baseline.shape[1]:,}. Choose fewer."
         )
     counts = (~np.isnan(baseline)).sum(axis=0)
     watched = np.flatnonzero(counts >= FEWEST_ROWS)

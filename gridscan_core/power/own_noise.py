@@ -1,0 +1,92 @@
+"""The user's own data as the noise of a study: lookalikes with their values and dependence, and no anomaly."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from gridscan_core.data import Lattice, Stream
+from gridscan_core.lattice.cells import Cells
+from gridscan_core.lattice.noise import Field, null_model
+from gridscan_core.lattice.scan import scan_lattice
+from gridscan_core.resampling import Progress, Rng, Seed
+from gridscan_core.scores import centre_and_scale
+from gridscan_core.stream.changes import detect_changes
+from gridscan_core.stream.prepared import PreparedStream, prepare_stream
+
+
+@dataclass(frozen=True, eq=False)
+class StreamNoise:
+    data: PreparedStream = field(repr=False)  # without the changes in level that were found
+    removed: int  # how many changes those were
+
+    @property
+    def units(self) -> dict[str, float]:
+        """By how much `inject_change` moves each variable, for a change in level with an effect of 1."""
+        sample = self.data.sample
+        scales = centre_and_scale(sample.values)[1] / np.sqrt(len(sample.columns))
+        return {sample.names[k]: float(scales[k]) for k in np.argsort(sample.columns)}
+
+    def draw(self, rng: Rng = 0) -> Stream:
+        """The complete rows' values in a new order, with the same cycles and the same memory."""
+        sample, order = self.data.sample, self.data.null.draw(Seed.of(rng).generator(), 1)[0]
+        if self.data.noise is None:
+            values = sample.values[order]
+        else:
+            ranks = self.data.noise.lookalike(order).argsort(axis=0).argsort(axis=0)
+            values = np.take_along_axis(np.sort(sample.values, axis=0), ranks, axis=0)
+        return Stream(
+            values[:, np.argsort(sample.columns)], tuple(self.units), sample.stream.index[sample.rows]
+        )
+
+
+def stream_noise(rows: Any, *, progress: Progress = None) -> StreamNoise:
+    """The noise of a stream: what is left once the steps and drifts that `detect_changes` finds are gone."""
+    found = detect_changes(rows, progress=progress)
+    sample = found.data.sample
+    values, times = sample.values, sample.rows
+    if moves := [change for change in found.changes if change.aspect == "level" or change.differences]:
+        # A drift is a ramp from its start to its end, and a step is a ramp of one row.
+        spans = [(move.index - 1, max(move.drift_end or 0, move.index)) for move in moves]
+        ramps = np.column_stack([np.interp(times, span, (0, 1)) for span in spans])
+        ramps -= ramps.mean(axis=0)
+        values -= ramps @ np.linalg.lstsq(ramps, values - values.mean(axis=0))[0]
+    calm = sample.stream.values.astype(float)
+    calm[np.ix_(sample.rows, sample.columns)] = values
+    return StreamNoise(prepare_stream(replace(sample.stream, values=calm)), len(moves))
+
+
+@dataclass(frozen=True, eq=False)
+class LatticeNoise:
+    cells: Cells = field(repr=False)  # those of the regions that were found hold values from outside them
+    fields: list[Field] | None = field(repr=False)
+    removed: int  # how many regions those were
+
+    @property
+    def units(self) -> dict[str, float]:
+        """By how much `plant_disk` raises each band of amounts, for an effect of 1."""
+        cells, scales = self.cells, centre_and_scale(self.cells.values)[1]
+        return {cells.names[k]: float(scales[k]) for k in np.argsort(cells.bands) if not cells.is_class[k]}
+
+    def draw(self, rng: Rng = 0) -> Lattice:
+        """The cells' values laid out anew, with the same gaps and the same likeness of neighbours."""
+        cells, order = self.cells, null_model(self.cells, self.fields).draw(Seed.of(rng).generator(), 1)[0]
+        return replace(cells.lattice, values=cells.on_grid(cells.lattice.values[cells.valid][order]))
+
+    def place(self, rng: Rng = 0) -> tuple[int, int]:
+        """A cell with a value, at random: anomalies do not keep clear of borders and gaps."""
+        row, col = Seed.of(rng).generator().choice(np.argwhere(self.cells.valid))
+        return int(row), int(col)
+
+
+def lattice_noise(values: Any, *, rng: Rng = 0, progress: Progress = None) -> LatticeNoise:
+    """The noise of a lattice: that of the cells outside the regions that `scan_lattice` finds."""
+    seed = Seed.of(rng)
+    scan = scan_lattice(values, n_resamples=199, rng=seed.child("scan").generator(), progress=progress)
+    cells, grid = scan.cells, scan.cells.lattice.values.astype(float)
+    found = np.any([np.zeros_like(cells.valid), *(region.mask for region in scan.regions)], axis=0)
+    if not cells.without(found).testable:  # such as counts that are all 0 but for the regions
+        found[:] = False
+    grid[found] = seed.child("fill").generator().choice(grid[cells.valid & ~found], found.sum())
+    calm = Cells.of(replace(cells.lattice, values=grid))
+    return LatticeNoise(calm, scan.fields, len(scan.regions) if found.any() else 0)
