@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from gridscan_core.checks import number, whole_number
+from gridscan_core.errors import InputError
 from gridscan_core.resampling import Progress, Rng, Seed, report, stage
 from gridscan_core.stream.espm import EspmResult, espm_test
 from gridscan_core.stream.simulate import simulate_stream
@@ -22,6 +24,11 @@ def bridge_pvalue(statistic: float) -> float:
 
 
 def bridge_critical_value(alpha: float = 0.05) -> float:
+    """The height whose `bridge_pvalue` is `alpha`. For ESPM it is too low, unless the variables are many.
+
+    >>> round(bridge_critical_value(0.05), 3)
+    1.133
+    """
     number("alpha", alpha, 1e-100, 1)
     return float(brentq(lambda height: bridge_pvalue(height) - alpha, 0, 20))
 
@@ -35,7 +42,6 @@ def _simulated_tests(
         rows = simulate_stream(n, p, effect=effect, rng=generator).values
         yield espm_test(rows, dependence="none", standardize=False, n_resamples=resamples, rng=generator)
         report(progress, (run + 1) / runs)
-    return results
 
 
 def espm_paths(
@@ -69,30 +75,32 @@ def espm_null_table(
     the bridge's value really has; and the mean number of `triangles` in the first three matchings. Each of
     `runs` data sets is relabelled `n_resamples` times.
     """
-    cases, table = list(product(n_rows, n_variables)), []
+    cases = list(product(_listed("n_rows", n_rows), _listed("n_variables", n_variables)))
+    bridges = {alpha: bridge_critical_value(alpha) for alpha in _listed("alphas", alphas)}
+    table = []
     for done, (n, p) in enumerate(cases):
-        results = _simulated_tests(
-            n, p, 0.0, runs, n_resamples, rng, stage(progress, done / len(cases), (done + 1) / len(cases))
-        )
-        found = [
-            (result.null_distribution, ensemble_structure(result.subgraph).triangles) for result in results
+        step = stage(progress, done / len(cases), (done + 1) / len(cases))
+        nulls, triangles = [], []
+        for result in _simulated_tests(n, p, 0.0, runs, n_resamples, rng, step):
+            nulls.append(result.null_distribution)
+            triangles.append(ensemble_structure(result.subgraph).triangles)
+        null = np.concatenate(nulls)
+        table += [
+            {
+                "n_rows": n,
+                "n_variables": p,
+                "alpha": alpha,
+                "critical_value": np.quantile(null, 1 - alpha),
+                "bridge_value": bridge,
+                "bridge_level": np.mean(null > bridge),
+                "triangles": np.mean(triangles),
+            }
+            for alpha, bridge in bridges.items()
         ]
-        null, triangles = (
-            np.concatenate([peaks for peaks, _ in found]),
-            np.mean([count for _, count in found]),
-        )
-        for alpha in alphas:
-            bridge = bridge_critical_value(alpha)
-            table.append(
-                (n, p, alpha, np.quantile(null, 1 - alpha), bridge, np.mean(null > bridge), triangles)
-            )
-    columns = [
-        "n_rows",
-        "n_variables",
-        "alpha",
-        "critical_value",
-        "bridge_value",
-        "bridge_level",
-        "triangles",
-    ]
-    return pd.DataFrame(table, columns=columns)
+    return pd.DataFrame(table)
+
+
+def _listed(name: str, values: Sequence[Any]) -> Sequence[Any]:
+    if np.ndim(values) != 1 or not len(values):
+        raise InputError(f"{name} must be a list of one number or more, not {values!r}.")
+    return values

@@ -8,6 +8,7 @@ import numpy as np
 from gridscan_core.errors import InputError
 from gridscan_core.resampling import Progress, pvalue, resample
 from gridscan_core.scores import sphered
+from gridscan_core.stream.metrics import unit_range
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
 from gridscan_core.stream.results import StreamResult, with_published
 
@@ -32,7 +33,7 @@ class _NormalRows:
 
 
 def _run(data: PreparedStream, progress: Progress) -> JjsResult:
-    values = sphered(data.coordinates)
+    values = sphered(unit_range(data.coordinates))
     n, p = values.shape
     if n < p + 3:
         raise InputError(

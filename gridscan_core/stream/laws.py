@@ -8,9 +8,9 @@ rows are the cross-matches of a split at k, and the times of closing are the pai
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import gammaincc, gammaln
+from scipy.special import betainc, gammaln
 
-MAX_EXACT_SPM = 120  # the recursion takes time in N⁴; from here the approximation is within 0.0002
+MAX_EXACT_SPM = 120  # the recursion takes time in N⁴; from here the approximation is within 0.0001
 TINY = float(np.finfo(float).tiny)
 
 
@@ -49,11 +49,20 @@ def spm_cdf(n: int, total: int) -> float:
         return spm_cdf(n + 1, total + n + 1)
     if n <= MAX_EXACT_SPM:
         return float(min(_spm_law(n)[: total + 1].sum(), 1))
-    # A mirrored gamma law with the right three cumulants. Unlike an Edgeworth series, it stays positive.
+    one_matching = np.exp(-np.log(np.arange(1, n, 2)).sum())  # no outcome is less likely than this
+    return float(max(_pearson_cdf(n, total + 0.5), one_matching, TINY))
+
+
+def _pearson_cdf(n: int, x: float) -> float:
+    """The beta law with the first four cumulants of SPM. Unlike an Edgeworth series, it stays positive."""
     mean, variance = n * (n + 1) / 3, n * (n - 2) * (n + 1) / 180
-    scale = n * (n - 2) * (n + 1) * (n + 3) / 3780 / (2 * variance)
-    shape = variance / scale**2
-    return float(max(gammaincc(shape, max(shape + (mean - total - 0.5) / scale, 0)), TINY))
+    skewness = -(n + 3) / 21 / np.sqrt(variance)
+    kurtosis = -(7 * n**2 - 6 * n - 18) / 210 / variance  # the excess over the normal law's
+    shapes = 3 * (kurtosis - skewness**2 + 2) / (1.5 * skewness**2 - kurtosis)  # the sum of the two
+    width = np.sqrt(((shapes + 2) * skewness) ** 2 + 16 * (shapes + 1)) / 2  # in standard deviations
+    centre = 0.5 - (shapes + 2) * skewness / (4 * width)  # where the mean lies, from 0 to 1
+    place = centre + (x - mean) / (width * np.sqrt(variance))
+    return float(betainc(shapes * centre, shapes * (1 - centre), np.clip(place, 0, 1)))
 
 
 @lru_cache(maxsize=32)

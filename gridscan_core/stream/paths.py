@@ -10,20 +10,26 @@ from gridscan_core.compiled import kernel
 from gridscan_core.subgraphs.subgraph import Subgraph
 
 
-def shortfalls(subgraph: Subgraph, orders: np.ndarray, *, by_gaps: bool) -> np.ndarray:
-    """(orders, levels): how far the pair maxima of levels 1..k add up to less than their null mean.
+def level_sums(subgraph: Subgraph, orders: np.ndarray, *, by_gaps: bool) -> np.ndarray:
+    """(orders, levels): each level's sum of pair maxima, or `by_gaps` of half the gaps |i - j|.
 
-    On a graph that gives every row the same degree, the sum of pair maxima is a constant plus half the
-    sum of the gaps |i - j|. Other graphs are scored `by_gaps`, or it would matter whether hubs come early.
+    On a graph that gives every row the same degree, the two differ by a constant. Other graphs are scored
+    by gaps, or it would matter whether hubs come early.
     """
     n = orders.shape[1]
     times = np.empty((n, len(orders)), np.int32)
     times[orders, np.arange(len(orders))[:, None]] = np.arange(1, n + 1)
     sums = np.zeros((len(subgraph), len(orders)), np.int64)
     _add_levels(subgraph.edges, subgraph.halves, subgraph.starts, times, np.int32(by_gaps), sums)
+    return sums.T / 4
+
+
+def shortfalls(subgraph: Subgraph, orders: np.ndarray, *, by_gaps: bool) -> np.ndarray:
+    """(orders, levels): how far the `level_sums` of levels 1..k add up to less than their null mean."""
     weight = np.cumsum(subgraph.halves)[subgraph.starts[1:] - 1] / 2
-    mean = (n + 1) / 6 if by_gaps else 2 * (n + 1) / 3
-    return weight * mean - np.cumsum(sums, axis=0).T / 4
+    # Dividing last keeps a whole-numbered mean exact, so that a path that peaks at zero ties with its like.
+    means = weight * (orders.shape[1] + 1) * (1 if by_gaps else 4) / 6
+    return means - level_sums(subgraph, orders, by_gaps=by_gaps).cumsum(axis=1)
 
 
 def path_scale(n: int) -> float:

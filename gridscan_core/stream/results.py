@@ -34,6 +34,11 @@ class GraphResult(StreamResult):
         return self.subgraph.to_networkx(levels)
 
 
+def laws_hold(data: PreparedStream) -> bool:
+    """Whether every order of the rows is equally likely under the null, as the exact laws assume."""
+    return data.null.block == 1
+
+
 Result = TypeVar("Result", bound=StreamResult)
 
 

@@ -48,8 +48,8 @@ class Sample:
         values = stream.values
         if values.shape[1] > MAX_COLUMNS or values.size > MAX_VALUES:
             raise InputError(
-                f"A stream can have {MAX_COLUMNS:,} variables and {MAX_VALUES:,} values in all, and this one has "
-                f"{values.shape[1]:,} and {values.size:,}. Choose fewer columns or rows."
+                f"A stream can have {MAX_COLUMNS:,} variables and {MAX_VALUES:,} values in all, and this "
+                f"one has {values.shape[1]:,} and {values.size:,}. Choose fewer columns or rows."
             )
         if len(values) < MIN_ROWS or not values.shape[1]:
             raise InputError(

@@ -8,10 +8,10 @@ from typing import Any, Unpack
 import numpy as np
 
 from gridscan_core.checks import number, whole_number
-from gridscan_core.resampling import Progress
+from gridscan_core.resampling import TIE_TOLERANCE, Progress, critical_value, pvalue
 from gridscan_core.stream.laws import TINY, crossing_chance, crossmatch_law
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
-from gridscan_core.stream.results import GraphResult, with_published
+from gridscan_core.stream.results import GraphResult, laws_hold, with_published
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,7 +27,9 @@ class ScmResult(GraphResult):
         """The test rejects at level `alpha` if any count is at or below this."""
         n, first, last = self.span
         tails = _tails(n, first, last)
-        levels = np.unique(tails[tails > 0])
+        if not laws_hold(self.data):
+            return _floor(tails, -critical_value(-self.null_distribution, alpha) / (1 + TIE_TOLERANCE))
+        levels = np.unique(tails)
         allowed = bisect_right(levels, number("alpha", alpha, 0, 1), key=lambda a: _level(n, first, last, a))
         return _floor(tails, levels[allowed - 1] if allowed else 0)
 
@@ -40,10 +42,11 @@ def scm_test(
     progress: Progress = None,
     **options: Unpack[StreamOptions],
 ) -> ScmResult:
-    """Test for change with one matching: do too few pairs cross some split? The p-value is exact.
+    """Test for change with one matching: do too few pairs cross some split?
 
     The splits have from `first` to `last` rows before them, by default 2 to N - 1. With N odd, the row that
-    the matching leaves out is not counted.
+    the matching leaves out is not counted. The p-value is exact for independent rows, and otherwise comes
+    from resamples.
     """
     data = prepared(rows, **options)
     n = len(data.published)
@@ -69,7 +72,7 @@ def _run(data: PreparedStream, first: int, last: int, progress: Progress) -> Scm
     least = data.resample(lambda orders: tails[sizes - first, counts(orders)].min(axis=1), progress)
     return ScmResult(
         statistic=float(least[0]),
-        pvalue=_level(n, first, last, least[0]),
+        pvalue=_level(n, first, last, least[0]) if laws_hold(data) else pvalue(-least[0], -least[1:]),
         null_distribution=least[1:],
         data=data,
         subgraph=graph.renamed(data.rows),

@@ -1,4 +1,4 @@
-"""The slides' dimension reduction: the variables whose relaxed Manhattan matching pairs rows closest in time."""
+"""The slides' dimension reduction: the variables whose relaxed matching pairs rows closest in time."""
 
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -13,7 +13,8 @@ from scipy.spatial.distance import cdist
 from gridscan_core.checks import whole_number
 from gridscan_core.errors import InputError
 from gridscan_core.resampling import Progress, pvalue, report, stage
-from gridscan_core.stream.paths import shortfalls
+from gridscan_core.scores import centre_and_scale
+from gridscan_core.stream.paths import level_sums
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
 from gridscan_core.stream.results import GraphResult, with_published
 from gridscan_core.subgraphs.distances import check_size
@@ -53,20 +54,19 @@ def select_variables(
 def _run(data: PreparedStream, n_keep: int, progress: Progress) -> SelectionResult:
     n, p = data.values.shape
     rng = data.seed.child("selection").generator()
-    # A trace of noise parts repeated values. Otherwise a variable with few values could be paired in any
-    # way at no cost, and would win by pairing neighbours in time.
-    values = data.values + 1e-5 * data.values.std(axis=0) * rng.random((n, p))
+    values = _parted(data.values, rng)
     subsets = _subsets(p, n_keep, int(MAX_SUBSETS * min(1, (200 / n) ** 2)), rng)
     order, blind, objectives = rng.permutation(n), [], {}
     for subset in subsets:
         blind.append(order[_assignment(values[order][:, subset])])
         objectives[subset] = _objective(values, subset)
-        report(progress, 0.8 * len(blind) / len(subsets))
+        report(progress, 0.7 * len(blind) / len(subsets))
     best = min(subsets, key=objectives.__getitem__)
     exhaustive = len(subsets) == comb(p, n_keep)
     if not exhaustive:
-        best = _swap(values, best, objectives, stage(progress, 0.8, 0.9))
-    gaps = data.resample(lambda orders: _gaps(blind, orders).min(axis=1) / 2, stage(progress, 0.9, 1))
+        best = _swap(values, best, objectives, stage(progress, 0.7, 0.8))
+    matchings = Subgraph.of(n, blind)
+    gaps = data.resample(lambda orders: _gaps(matchings, orders).min(axis=1) / 2, stage(progress, 0.8, 0.9))
     pairs = _assignment(values[:, best], favour_time=True)
     return SelectionResult(
         statistic=float(gaps[0]),
@@ -77,8 +77,19 @@ def _run(data: PreparedStream, n_keep: int, progress: Progress) -> SelectionResu
         selected=tuple(sorted(data.sample.columns[list(best)].tolist())),
         objective=objectives[best],
         exhaustive=exhaustive,
-        evidence=_evidence(data, values, best),
+        evidence=_evidence(data, values, best, stage(progress, 0.9, 1)),
     )
+
+
+def _parted(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The values at a typical scale of 1, with a trace of noise in the columns that repeat a value.
+
+    Otherwise a variable with few values could be paired in any way at no cost, and would win by pairing
+    neighbours in time.
+    """
+    centre, scale = centre_and_scale(values)
+    repeats = (np.diff(np.sort(values, axis=0), axis=0) == 0).any(axis=0)
+    return (values - centre + 1e-5 * scale * repeats * rng.random(values.shape)) / np.median(scale)
 
 
 def _subsets(p: int, size: int, most: int, rng: np.random.Generator) -> list[Subset]:
@@ -99,11 +110,11 @@ def _swap(values: np.ndarray, best: Subset, objectives: dict[Subset, float], pro
         for done, subset in enumerate(near):
             if subset not in objectives:
                 objectives[subset] = _objective(values, subset)
-                report(progress, done / len(near))
+                report(progress, done / len(near) / 2)
         rival = min(near, key=objectives.__getitem__)
         if objectives[rival] >= objectives[best]:
             return best
-        best = rival
+        best, progress = rival, stage(progress, 0.5, 1)  # how many rounds there will be is not known
 
 
 def _assignment(values: np.ndarray, *, favour_time: bool = False) -> np.ndarray:
@@ -113,7 +124,7 @@ def _assignment(values: np.ndarray, *, favour_time: bool = False) -> np.ndarray:
     """
     costs, time = cdist(values, values, "cityblock"), np.arange(len(values))
     if favour_time:
-        costs += np.abs(time[:, None] - time) * (1e-12 * np.median(costs[0]))
+        costs += np.abs(time[:, None] - time) * 1e-12
     np.fill_diagonal(costs, np.inf)
     return np.column_stack(linear_sum_assignment(costs))
 
@@ -122,23 +133,23 @@ def _objective(values: np.ndarray, subset: Subset) -> float:
     return float(np.ptp(_assignment(values[:, subset], favour_time=True), axis=1).sum() / 2)
 
 
-def _gaps(graphs: list[np.ndarray], orders: np.ndarray) -> np.ndarray:
-    """(orders, graphs): each graph's sum of gaps in time. The graphs have equally many edges."""
-    n = orders.shape[1]
-    short = np.diff(shortfalls(Subgraph.of(n, graphs), orders, by_gaps=True), axis=1, prepend=0)
-    return np.rint(len(graphs[0]) * (n + 1) / 3 - 2 * short)
+def _gaps(graph: Subgraph, orders: np.ndarray) -> np.ndarray:
+    """(orders, levels): each level's sum of gaps in time."""
+    return level_sums(graph, orders, by_gaps=True) * 2
 
 
-def _evidence(data: PreparedStream, values: np.ndarray, best: Subset) -> pd.DataFrame:
+def _evidence(data: PreparedStream, values: np.ndarray, best: Subset, progress: Progress) -> pd.DataFrame:
     """Each variable alone, with rows joined when near in rank, against the best variable of each resample."""
     n = len(values)
     steps = range(1, max(n // 8, 1) + 1)
-    near = np.concatenate([np.column_stack([np.arange(n - k), np.arange(k, n)]) for k in steps])
-    graphs = [ranking[near] for ranking in np.argsort(values, axis=0).T]
-    gaps = data.resample(lambda orders: np.hstack([_gaps([graph], orders) for graph in graphs]))
+    pairs = [np.column_stack([np.arange(n - k), np.arange(k, n)]) for k in steps]
+    near = Subgraph.of(n, [np.concatenate(pairs)])  # on ranks, so that one graph serves every variable
+    ranks = values.argsort(axis=0).argsort(axis=0).T
+    gaps = data.resample(lambda orders: np.hstack([_gaps(near, rank[orders]) for rank in ranks]), progress)
+    least = gaps[1:].min(axis=1)
     table = {
         "variable": data.sample.names,
-        "selected": np.isin(np.arange(len(graphs)), best),
-        "pvalue": [pvalue(-gap, -gaps[1:].min(axis=1)) for gap in gaps[0]],
+        "selected": np.isin(np.arange(len(ranks)), best),
+        "pvalue": [pvalue(-gap, -least) for gap in gaps[0]],
     }
     return pd.DataFrame(table, index=data.sample.columns).sort_index()

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.errors import InputError
-from gridscan_core.resampling import pvalue
+from gridscan_core.resampling import Progress, pvalue, stage
 from gridscan_core.scores import unit_variance
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
 
 
-def spearman_trends(rows: Any, **options: Unpack[StreamOptions]) -> pd.DataFrame:
+def spearman_trends(
+    rows: Any, *, progress: Progress = None, **options: Unpack[StreamOptions]
+) -> pd.DataFrame:
     """A row per variable: Spearman's `correlation` with time, and how surprising it is.
 
     `pvalue` is two-sided and allows for having looked at every variable, and under dependence="auto" for
@@ -22,8 +24,12 @@ def spearman_trends(rows: Any, **options: Unpack[StreamOptions]) -> pd.DataFrame
         raise InputError(
             f"The {data.published.metric} metric has no separate variables. Use the Euclidean one."
         )
-    published = _correlations(data.published)
-    sizes = np.abs(published if data.noise is None else _correlations(data))
+    # The user's own numbers are ranked, since standardising rounds very small ones and caps very large ones.
+    share = 1 if data.unfiltered is None else 0.5
+    published = tested = _correlations(data.published, data.sample.values, stage(progress, 0, share))
+    if data.unfiltered is not None:
+        tested = _correlations(data, data.values, stage(progress, share, 1))
+    sizes = np.abs(tested)
     table = pd.DataFrame(
         {
             "variable": data.sample.names,
@@ -36,15 +42,13 @@ def spearman_trends(rows: Any, **options: Unpack[StreamOptions]) -> pd.DataFrame
     return table.sort_index()
 
 
-def _correlations(data: PreparedStream) -> np.ndarray:
-    ranks, time = (
-        unit_variance(pd.DataFrame(data.values).rank().to_numpy()),
-        unit_variance(np.arange(len(data))),
-    )
+def _correlations(data: PreparedStream, values: np.ndarray, progress: Progress) -> np.ndarray:
+    ranks = unit_variance(pd.DataFrame(values).rank().to_numpy())
+    time = unit_variance(np.arange(len(data)))
 
     def correlations(orders: np.ndarray) -> np.ndarray:
         times = np.empty(orders.shape)
         np.put_along_axis(times, orders, time, axis=1)
         return times @ ranks / len(data)
 
-    return data.resample(correlations)
+    return data.resample(correlations, progress)

@@ -11,7 +11,7 @@ from gridscan_core.errors import InputError
 from gridscan_core.resampling import Progress, pvalue, stage
 from gridscan_core.stream.laws import TINY, crossmatch_law
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
-from gridscan_core.stream.results import GraphResult, with_published
+from gridscan_core.stream.results import GraphResult, laws_hold, with_published
 from gridscan_core.stream.sample import as_stream
 from gridscan_core.subgraphs.subgraph import Subgraph
 
@@ -42,12 +42,17 @@ def crossmatch_test(
 
     `groups` gives each row one of two labels; a row whose label is missing is left out. The options are
     those of `prepare_stream`, but `dependence` is "none" unless you ask, since the rows need have no order.
+
+    >>> round(crossmatch_test([0.0, 0.1, 1.0, 1.1, 8.0, 8.1, 9.0, 9.1], list("aaaabbbb")).pvalue, 4)
+    0.0857
     """
     data, names, second = _grouped(rows, groups, options)
 
     def run(data: PreparedStream, step: Progress) -> TwoSampleResult:
         graph = data.subgraph("matching", 1)
         result = _count_crossings(data, graph, names, second, step)
+        if not laws_hold(data):
+            return result
         # With N odd, the law is that of the rows that were matched.
         n, k = graph.edges.size, int(result.second[graph.edges].sum())
         law = crossmatch_law(n, k)
@@ -83,7 +88,7 @@ def _grouped(
     rows: Any, groups: Any, options: StreamOptions
 ) -> tuple[PreparedStream, tuple[str, str], np.ndarray]:
     """The prepared rows, the groups' names, and which of the user's rows are in the second."""
-    if np.ndim(groups) != 1:
+    if np.asarray(groups, object).ndim != 1 or not all(map(pd.api.types.is_hashable, groups)):
         raise InputError("groups must be a list with one label for each row.")
     codes, labels = pd.factorize(pd.Series(groups), sort=False)
     if len(labels) != 2:

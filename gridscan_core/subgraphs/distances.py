@@ -1,5 +1,6 @@
 """What every subgraph starts from: a square, symmetric matrix of distances."""
 
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ def check_size(rows: int, limit: int = MAX_ROWS) -> None:
 
 def distance_matrix(distances: Any) -> np.ndarray:
     """A checked copy, exactly symmetric, with a zero diagonal."""
-    check_size(len(distances) if hasattr(distances, "__len__") and np.iterable(distances) else 0)
+    check_size(length_hint(distances))  # before the copy is made
     matrix = float_array("distances", distances)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
         raise InputError(f"distances must be a square matrix of 2 rows or more, not of shape {matrix.shape}.")

@@ -23,7 +23,7 @@ def greedy_matchings(matrix: np.ndarray, size: int, progress: Progress = None) -
 
 @kernel
 def _first_free_levels(edges: np.ndarray, taken: np.ndarray, lowest: np.ndarray) -> np.ndarray:
-    """Giving each edge, shortest first, the first level where both ends are free builds all levels at once."""
+    """Give each edge, shortest first, the first level where both ends are free: all levels at once."""
     last = taken.shape[1] - 1  # never taken: the level of the edges that fit nowhere
     levels = np.empty(len(edges), np.int64)
     for e in range(len(edges)):

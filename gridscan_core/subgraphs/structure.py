@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from gridscan_core.errors import InputError
 from gridscan_core.subgraphs.subgraph import Subgraph
 
@@ -19,9 +21,14 @@ def ensemble_structure(ensemble: Subgraph) -> EnsembleStructure:
     """
     import networkx as nx
 
-    if not isinstance(ensemble, Subgraph) or len(ensemble) < 3:
+    if not isinstance(ensemble, Subgraph) or len(ensemble) < 3 or not _starts_with_matchings(ensemble):
         raise InputError(
             "This needs three matchings or more: pass espm_test(rows).subgraph, for 6 rows or more."
         )
     cycles = sorted(map(tuple, nx.cycle_basis(ensemble.to_networkx(2))), key=len, reverse=True)
     return EnsembleStructure(tuple(cycles), sum(nx.triangles(ensemble.to_networkx(3)).values()) // 3)
+
+
+def _starts_with_matchings(ensemble: Subgraph) -> bool:
+    levels = np.split(ensemble.edges, ensemble.starts[1:4])[:3]
+    return all(len(np.unique(edges)) == edges.size for edges in levels)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gridscan_core.checks import whole_number
+
 if TYPE_CHECKING:
     import networkx as nx
 
@@ -44,10 +46,13 @@ class Subgraph:
         return np.column_stack(np.divmod(codes, size))[weights != 0], weights[weights != 0]
 
     def to_networkx(self, levels: int | None = None) -> "nx.Graph":
-        """The first `levels` levels, or all. An edge's `weight` is 1, or 0.5 for a relaxed half-edge."""
+        """The first `levels` levels, or all.
+
+        An edge's `weight` is 1; or 0.5 for a relaxed half-edge, and 2 for mutual nearest neighbours.
+        """
         import networkx as nx
 
-        edges, weights = self.between(0, levels or len(self))
+        edges, weights = self.between(0, len(self) if levels is None else whole_number("levels", levels, 1))
         graph = nx.Graph()
         graph.add_nodes_from(self.rows.tolist())
         graph.add_weighted_edges_from(zip(*edges.T.tolist(), weights.tolist(), strict=True))
