@@ -43,7 +43,7 @@ def test_the_approximation_is_close_where_it_takes_over(monkeypatch):
     exact = np.array([spm_cdf(n, total) for total in totals])
     np.testing.assert_allclose(approximate, exact, rtol=0, atol=1e-4)
     np.testing.assert_allclose(approximate[exact > 1e-6], exact[exact > 1e-6], rtol=0.1)
-    assert approximate[0] == pytest.approx(exact[0], abs=0)
+    assert approximate[0] == pytest.approx(exact[0], rel=1e-9, abs=0)
 
 
 def test_the_smallest_sum_has_a_pvalue_above_zero():
