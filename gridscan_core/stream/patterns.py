@@ -23,8 +23,8 @@ class Removal:
 def remove_pattern(rows: Any, *, trend: bool = False, period: float | None = None) -> Removal:
     """Take a straight-line trend, a cycle of `period` rows, or both out of each column, by least squares.
 
-    >>> remove_pattern([1.0, 4.0, 3.0, 6.0, 5.0, 8.0, 7.0, 10.0], trend=True, period=2).stream.values.std() < 1e-9
-    np.True_
+    >>> remove_pattern([1, 4, 3, 6, 5, 8, 7, 10], period=2).stream.values.ravel().round(1).tolist()
+    [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]
     """
     stream = as_stream(rows)
     values = stream.values.astype(float)
@@ -63,7 +63,7 @@ def _pattern(column: np.ndarray, times: np.ndarray, trend: bool, period: float |
 
 
 def _best_weights(gram: np.ndarray, n: int) -> np.ndarray:
-    """The fit of the last column with as many harmonics as Akaike's criterion, a little stiffened, prefers."""
+    """The fit of the last column with as many harmonics as a stiffened Akaike criterion prefers."""
     total, most = gram[-1, -1], len(gram) - 1
 
     def cost(weights: np.ndarray) -> float:

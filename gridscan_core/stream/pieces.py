@@ -30,15 +30,22 @@ class Pieces:
     def hinge(self, splits: np.ndarray, *, onset: bool) -> np.ndarray:
         """What a ramp explains that starts at each split and runs to the end, or that ends there."""
         n, at = self.size, splits[:, None]
+        products = at * self.sums[splits] - self.moments[splits]
         if onset:
-            length, products = (
-                n - splits,
-                self.moments[n] - self.moments[splits] + (at - 1) * self.sums[splits],
-            )
-        else:
-            length, products = splits, at * self.sums[splits] - self.moments[splits]
-        k = length.astype(float)
+            products += self.moments[n] - self.sums[splits]
+        k = (n - splits if onset else splits).astype(float)
         return (products**2).sum(axis=1) / (k * (k + 1) * (2 * k + 1) / 6 - (k * (k + 1) / 2) ** 2 / n)
+
+    def bend(self, splits: np.ndarray) -> np.ndarray:
+        """What two lines explain that meet at each split."""
+        n, k = float(self.size), splits.astype(float)
+        line = n * (n * n - 1) / 12
+        overlap = k * (k + 1) * (2 * k - 3 * n + 1) / 12  # of the line with a ramp that ends at the split
+        products = splits[:, None] * self.sums[splits] - self.moments[splits]
+        products -= np.outer(overlap / line, self.moments[-1])
+        # The part of the ramp that no line can match, in a form that does not cancel on long series.
+        own = k * (k + 1) * (n - k) * (n - k - 1) * (2 * k * (n - k - 1) + n + 1) / (72 * line)
+        return (self.moments[-1] ** 2).sum() / line + (products**2).sum(axis=1) / own
 
     def fitted(self, breaks: list[int], *, sloping: bool) -> np.ndarray:
         edges = np.array([0, *sorted(breaks), self.size])
@@ -82,6 +89,12 @@ class Pieces:
             if (high - low).max() < PROBES:
                 return tried[each, best], gains[each, best] - weights @ self.explained(starts, stops)
             low, high = tried[each, np.maximum(best - 1, 0)], tried[each, np.minimum(best + 1, PROBES - 1)]
+
+
+def polynomial(values: np.ndarray, degree: int) -> np.ndarray:
+    """The least-squares polynomial in time through each column."""
+    basis = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(values)), degree)
+    return basis @ np.linalg.solve(basis.T @ basis, basis.T @ values)
 
 
 def _seeded_stretches(n: int, shortest: int) -> tuple[np.ndarray, np.ndarray]:

@@ -19,7 +19,7 @@ from gridscan_core.stream.results import StreamResult
 
 FEWEST_ROWS = 8
 MOST_MATCHED = 600  # rows up to which ESPM joins the scans; it costs time in N³
-FEWEST_EFFECTIVE_ROWS = 7  # about where a stationary series can no longer be told from a random walk
+FEWEST_EFFECTIVE_ROWS = 5  # about where a stationary series can no longer be told from a random walk
 
 
 @dataclass(frozen=True, kw_only=True)

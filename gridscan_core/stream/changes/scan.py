@@ -7,7 +7,7 @@ import numpy as np
 
 from gridscan_core.compiled import vector_kernel
 from gridscan_core.resampling import JointTest, Progress, Seed, Shuffle, joint_test, resample
-from gridscan_core.stream.changes.features import Channel, Scores, block_sums, channels
+from gridscan_core.stream.changes.features import LEVEL, Channel, Scores, block_sums, channels
 from gridscan_core.stream.paths import path_scale, shortfalls
 from gridscan_core.stream.pieces import Pieces
 from gridscan_core.subgraphs.subgraph import Subgraph
@@ -30,7 +30,7 @@ def shortest_piece(n: int) -> int:
 @dataclass(frozen=True, eq=False)
 class WindowTest:
     joint: JointTest
-    channel: Channel  # the one with the most surprising scan
+    channel: Channel  # the one that accounts for the evidence
 
 
 def scan_window(
@@ -40,13 +40,14 @@ def scan_window(
     *,
     block: int = 1,
     detrend: bool = False,
+    level_only: bool = False,
     ensemble: Subgraph | None = None,
     give_up_above: float | None = None,
     progress: Progress = None,
 ) -> WindowTest:
     """Test `rows` for change with `count` reorderings of runs of `block` rows, jointly with ESPM on `ensemble`."""
     n, pooled = len(rows), pooling(len(rows))
-    scores, watched = Scores(rows), channels(rows.shape[1])
+    scores, watched = Scores(rows), [LEVEL] if level_only else channels(rows.shape[1])
     size = n // pooled
     parts = [block_sums(channel, scores, np.arange(size + 1) * n // size) for channel in watched]
     features = np.hstack(parts)
@@ -80,7 +81,10 @@ def scan_window(
         give_up_above=give_up_above,
         progress=progress,
     )
-    return WindowTest(joint, watched[joint.scores[: len(handicap)].argmax() // groups])
+    surprise = (joint.scores[: len(handicap)] + handicap).reshape(len(watched), groups).max(axis=1)
+    # A change in level also moves the squares, and one in spread the shape: the plainest account is taken.
+    plain = surprise >= min(max(0.7 * surprise.max(), 3.5), surprise.max())
+    return WindowTest(joint, watched[int(plain.argmax())])
 
 
 @lru_cache(maxsize=64)

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from gridscan_core.resampling import Progress, report, stage
 from gridscan_core.stream.changes.features import LEVEL, Channel, Scores
 from gridscan_core.stream.changes.scan import WindowTest, scan_window, shortest_piece
-from gridscan_core.stream.changes.shapes import Form, Shape, fit_shape
-from gridscan_core.stream.pieces import Pieces
+from gridscan_core.stream.changes.shapes import WORTH_OF_A_WALK, Form, Shape, fit_shape
+from gridscan_core.stream.pieces import polynomial
 from gridscan_core.stream.prepared import PreparedStream
 from gridscan_core.stream.spikes import despiked
 
@@ -29,6 +30,13 @@ class Finding:
         return replace(self, shape=Shape(Form.TREND, start, (start, max(self.shape.interval[0] - 1, start))))
 
 
+class Detrending(NamedTuple):
+    """What is taken out of a window before it is tested."""
+
+    degree: int = 0  # of the polynomial through its rows
+    features: bool = False  # whether a line through each feature goes too
+
+
 class Segmenter:
     def __init__(self, data: PreparedStream, whole: WindowTest, alpha: float, progress: Progress) -> None:
         self.data, self.alpha, self.progress = data, alpha, progress
@@ -36,18 +44,43 @@ class Segmenter:
         self.size, self.lags = len(self.series), len(self.series) - len(data)
         self.inflation = np.maximum(data.noise.inflation, 1) if data.noise else np.ones(1)
         self.shortest, self.floor = shortest_piece(self.size), whole.joint.pvalue
-        self._tests: dict[tuple[int, int, str], WindowTest] = {(0, self.size, ""): whole}
+        self._tests: dict[tuple[int, int, Detrending, bool], WindowTest] = {
+            (0, self.size, Detrending(), False): whole
+        }
+        self.channel, self.plain = whole.channel, self._plain()
         self._findings: dict[tuple[int, int, bool], Finding | None] = {}
+        self.slopes = False
 
     def breaks(self) -> list[Finding]:
-        places, windows = [], [(0, self.size)]
+        if self.floor > self.alpha:
+            return []
+        # Many changes in one window can mask each other, so the search starts from those that are plain.
+        found = self._confirmed(self._split(list(self.plain))) or self._confirmed(self._split([]))
+        if any(each.shape.form in (Form.BROKEN, Form.BEND) for each in found) or self._trends(found):
+            self.slopes, self._findings = True, {}
+            found = self._confirmed([each.shape.at for each in found])
+        return found
+
+    def _trends(self, breaks: list[Finding]) -> bool:
+        edges = [0, *(each.shape.at for each in breaks), self.size]
+        return any(self.examine(start, stop) for start, stop in pairwise(edges))
+
+    def _plain(self) -> list[int]:
+        places = [0]
+        for at in self.data.noise.breaks if self.data.noise else ():
+            if places[-1] + self.shortest <= at <= self.size - self.shortest:
+                places.append(at)
+        return places[1:]
+
+    def _split(self, places: list[int]) -> list[int]:
+        windows = list(pairwise([0, *places, self.size]))
         while windows:
             start, stop = windows.pop()
             found = self.examine(start, stop)
             if found and found.shape.form is not Form.TREND:
                 places.append(found.shape.at)
                 windows += [(start, found.shape.at), (found.shape.at, stop)]
-        return self._confirmed(sorted(places))
+        return sorted(places)
 
     def _confirmed(self, places: list[int]) -> list[Finding]:
         """Move each break to where it fits best between its neighbours, and drop those that do not hold up."""
@@ -71,37 +104,60 @@ class Segmenter:
         return self._findings[start, stop, alone]
 
     def _examine(self, start: int, stop: int, alone: bool) -> Finding | None:
-        trend, removed = None, ""
+        trend, removed = None, Detrending()
         # A trend is taken out and the window tested again, so that it neither hides a break nor mimics one.
-        while (test := self._test(start, stop, removed)) is not None:
+        while (test := self._significant(start, stop, removed)) is not None:
             pvalue = max(test.joint.pvalue * self.size / (stop - start), self.floor)
-            if pvalue > self.alpha:
-                break
             level = test.channel is LEVEL
-            allow_trend = not removed or (removed == "level" and not level)
+            allow_trend = not removed.degree or not (removed.features or level)
             shape = self._shape(start, stop, test.channel, removed, allow_trend=allow_trend, alone=alone)
             found = Finding(shape, test.channel.aspect, pvalue)
             if shape.form is not Form.TREND:
-                return found
-            trend, removed = trend or found, "level" if level else "all"
+                if removed.degree or not level or not self._may_be_trend(shape, start, stop):
+                    return found
+                found = found.from_start(start)
+            trend, removed = (
+                trend or found,
+                Detrending(max(shape.degree * level, removed.degree, 1), not level),
+            )
         return trend
+
+    def _may_be_trend(self, shape: Shape, start: int, stop: int) -> bool:
+        """Whether the window's evidence could all be for a trend, so that its break needs evidence of its own."""
+        if any(abs(at - shape.at) < self.shortest for at in self.plain):
+            return False
+        wandering = self.inflation.max() > (stop - start) / WORTH_OF_A_WALK
+        return shape.form in (Form.BEND, Form.BROKEN) or (wandering and shape.form is not Form.STEP)
 
     def best_guess(self) -> Finding:
         """The one shape that fits the whole stream best, significant or not."""
-        channel = self._tests[0, self.size, ""].channel
-        shape = self._shape(0, self.size, channel, "", allow_trend=True, alone=True)
+        channel = self.channel
+        shape = self._shape(0, self.size, channel, Detrending(), allow_trend=True, alone=True)
         return Finding(shape, channel.aspect, self.floor)
 
     def _shape(
-        self, start: int, stop: int, channel: Channel, removed: str, *, allow_trend: bool, alone: bool
+        self, start: int, stop: int, channel: Channel, removed: Detrending, *, allow_trend: bool, alone: bool
     ) -> Shape:
         features, inflation = self._features(start, stop, channel, removed)
-        shape = fit_shape(features, inflation, self.shortest, allow_trend=allow_trend, alone=alone)
-        return Shape(shape.form, start + shape.at, (start + shape.interval[0], start + shape.interval[1]))
+        # A step wins a close call with a trend, unless the stream as a whole is known to slope.
+        bonus = (5 if self.slopes else -1) if allow_trend else -np.inf
+        shape = fit_shape(features, inflation, self.shortest, trend_bonus=bonus, alone=alone)
+        low, high = shape.interval
+        return replace(shape, at=start + shape.at, interval=(start + low, start + high))
 
-    def _test(self, start: int, stop: int, removed: str) -> WindowTest | None:
+    def _significant(self, start: int, stop: int, removed: Detrending) -> WindowTest | None:
         """Each window gets the share of the false-alarm rate that it has of the rows."""
-        key, share = (start, stop, removed), (stop - start) / self.size
+        share = (stop - start) / self.size
+        # A few rows can bear only so much evidence. Around a plain step, none is spent on other aspects.
+        plain = share < 1 and any(start + self.shortest <= at <= stop - self.shortest for at in self.plain)
+        for level_only in (True, False) if plain else (False,):
+            test = self._test(start, stop, removed, level_only)
+            if test and test.joint.pvalue <= self.alpha * share:
+                return test
+        return None
+
+    def _test(self, start: int, stop: int, removed: Detrending, level_only: bool) -> WindowTest | None:
+        key, share = (start, stop, removed, level_only), (stop - start) / self.size
         if key not in self._tests:
             rows = self._whitened(start, stop, removed)
             if len(rows) < 2 * self.shortest or not np.ptp(rows, axis=0).any():
@@ -110,24 +166,25 @@ class Segmenter:
             self._tests[key] = scan_window(
                 rows,
                 min(max(self.data.n_resamples, int(4 / (self.alpha * share))), 200_000),
-                self.data.seed.child("window", start, stop, removed),
+                self.data.seed.child("window", start, stop, *removed),
                 block=self.data.noise.block(len(rows)) if self.data.noise else 1,
-                detrend=removed == "all",
+                detrend=removed.features,
+                level_only=level_only,
                 give_up_above=self.alpha * share,
                 progress=stage(self.progress, done, done + 0.1 * (1 - done)),
             )
             report(self.progress, done + 0.1 * (1 - done))
         return self._tests[key]
 
-    def _whitened(self, start: int, stop: int, removed: str) -> np.ndarray:
+    def _whitened(self, start: int, stop: int, removed: Detrending) -> np.ndarray:
         """The window's filtered rows, without the first few, whose past lies before the window."""
         rows = self.data.coordinates[start : max(stop - self.lags, start)]
-        if not removed:
+        if not removed.degree:
             return rows
-        return _without_line(rows if self.data.noise else self.series[start:stop])
+        return _without_trend(rows if self.data.noise else self.series[start:stop], removed.degree)
 
     def _features(
-        self, start: int, stop: int, channel: Channel, removed: str
+        self, start: int, stop: int, channel: Channel, removed: Detrending
     ) -> tuple[np.ndarray, np.ndarray | float]:
         """What a change is placed by, and how many rows of it are worth an independent one."""
         if channel is LEVEL:  # the values themselves place a large step more sharply than their ranks
@@ -140,8 +197,11 @@ class Segmenter:
         return np.concatenate([np.tile(features.mean(axis=0), (self.lags, 1)), features]), 1.0
 
 
-def _without_line(rows: np.ndarray) -> np.ndarray:
-    left = rows - Pieces(rows).fitted([], sloping=True)
+def _without_trend(rows: np.ndarray, degree: int) -> np.ndarray:
+    left = rows - polynomial(rows, degree)
+    for _ in range(4):  # a few rows of the next regime must not tilt the fit
+        limit = 2.5 * np.abs(left).mean(axis=0)
+        left -= polynomial(left.clip(-limit, limit), degree)
     return np.where(left.std(axis=0) > 1e-5 * rows.std(axis=0), left, 0)  # rounding is not noise
 
 

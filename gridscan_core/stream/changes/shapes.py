@@ -5,16 +5,17 @@ from enum import Enum
 
 import numpy as np
 
-from gridscan_core.stream.pieces import Pieces
+from gridscan_core.stream.pieces import Pieces, polynomial
 
 # The 95% point of twice the log-likelihood ratio for a change's place (Siegmund, "Confidence sets in
 # change-point problems").
 PLACE_BAR = 7.35
 PROFILE_POINTS = 4_000
+WORTH_OF_A_WALK = 12  # independent rows; around lines that were fitted to it, no noise is worth fewer
 
 
 class Form(Enum):
-    TREND = "one line throughout"
+    TREND = "one line, or one smooth rise or fall, throughout"
     STEP = "flat, then flat at another level"
     ONSET = "flat, then a ramp"
     END = "a ramp, then flat"
@@ -27,20 +28,24 @@ class Shape:
     form: Form
     at: int  # the first row after the break; 0 for a trend
     interval: tuple[int, int]
+    degree: int = 1  # of the polynomial that follows a trend
 
 
 def fit_shape(
-    features: np.ndarray, inflation: np.ndarray | float, shortest: int, *, allow_trend: bool, alone: bool
+    features: np.ndarray, inflation: np.ndarray | float, shortest: int, *, trend_bonus: float, alone: bool
 ) -> Shape:
     """The best shape for the mean of `features`, of whose rows `inflation` are worth an independent one.
 
+    `trend_bonus` is added to the worth of a trend.
     `alone` says that the window is known to hold no other break.
     """
     n, d = features.shape
+    inflation = np.minimum(inflation, max(n / WORTH_OF_A_WALK, 1))
     scaled = features / np.sqrt(_noise_variances(features, shortest) * inflation)
     pieces = Pieces(scaled)
     # Each further freedom must earn its keep, in chi-square units. A step wins a close call.
-    penalties = {Form.STEP: 0.0, Form.ONSET: 3.0, Form.END: 3.0, Form.BROKEN: 2 * d + 4 * np.sqrt(d) + 6}
+    freedom = d + 2 * np.sqrt(d) + 3
+    penalties = {Form.STEP: 0, Form.ONSET: 3, Form.END: 3, Form.BEND: 3 + freedom, Form.BROKEN: 2 * freedom}
     profiles = {form: _profile(pieces, form, shortest) for form in penalties}
     worth = {form: gains.max() - penalties[form] for form, (_, gains) in profiles.items()}
     form = max(worth, key=worth.__getitem__)
@@ -48,8 +53,11 @@ def fit_shape(
     for local, gain in [] if alone else pieces.likely_breaks(shortest, sloping=False):
         if gain > worth[form] + np.log(n):
             return Shape(Form.STEP, local, (local, local))
-    if allow_trend and pieces.explained(0, n)[1] - 1 > worth[form]:
-        return Shape(Form.TREND, 0, (0, _interval(*profiles[Form.ONSET], PLACE_BAR)[1]))
+    if np.isfinite(trend_bonus):
+        gain, degree = _trend(scaled, pieces, freedom)
+        # A ramp that starts or stops has its pick of places, and contains the line: it must win clearly.
+        if gain + trend_bonus > worth[Form.STEP] and gain + 3 > worth[form]:
+            return Shape(Form.TREND, 0, (0, _interval(*profiles[Form.ONSET], PLACE_BAR)[1]), degree)
     splits, gains = profiles[form]
     at = int(splits[gains.argmax()])
     lines = pieces.fitted([at], sloping=form is not Form.STEP)
@@ -68,6 +76,17 @@ def fit_shape(
     return Shape(form, at, interval)
 
 
+def _trend(scaled: np.ndarray, pieces: Pieces, freedom: float) -> tuple[float, int]:
+    """The worth and the degree of the best line, or of a curve that keeps going one way."""
+    found = [(float(pieces.explained(0, len(scaled))[1]), 1)]
+    for degree in (2, 3):
+        curve = polynomial(scaled, degree) - pieces.mean
+        path = curve @ (curve[-1] - curve[0])
+        if np.abs(np.diff(path)).sum() < 1.05 * (path[-1] - path[0]):
+            found.append((float(np.vdot(curve, curve)) - (degree - 1) * freedom, degree))
+    return max(found)
+
+
 def _noise_variances(features: np.ndarray, shortest: int) -> np.ndarray:
     """Each column's variance around the two lines that fit best."""
     spread = features.std(axis=0)
@@ -84,6 +103,8 @@ def _profile(pieces: Pieces, form: Form, shortest: int) -> tuple[np.ndarray, np.
     def gains(splits: np.ndarray) -> np.ndarray:
         if form in (Form.ONSET, Form.END):
             return pieces.hinge(splits, onset=form is Form.ONSET)
+        if form is Form.BEND:
+            return pieces.bend(splits)
         both = pieces.explained(0, splits) + pieces.explained(splits, n)
         return both[0] if form is Form.STEP else both.sum(axis=0)
 

@@ -1,60 +1,92 @@
 """The steps and trends of one variable that no correlation could account for."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import betaln
 
-from gridscan_core.stream.pieces import Pieces
+from gridscan_core.stream.noise.memory import fit_memory
+from gridscan_core.stream.noise.serial import is_tied
+from gridscan_core.stream.pieces import Pieces, polynomial
 
 SHORTEST = 5
 MOST_BREAKS = 200
+PARAMETER_PRICE = 2.0
+WANDER_PRICE = 7.0
+TAILS = ((3, 0.91), (12, 1.17))  # Student's degrees of freedom, and the scale over the mean absolute value
 
 
 @dataclass(frozen=True, eq=False)
 class Level:
     fitted: np.ndarray
-    breaks: int
-    sloping: bool
-    deviance: float  # minus twice the log-likelihood, with autoregressive errors
+    breaks: tuple[int, ...]
+    slopes: int
+    deviance: float  # minus twice the log-likelihood, with the errors that suit this fit best
+    cost: float  # the deviance, and the price of the breaks and slopes
 
-    def cost(self, n: int, variables: int) -> float:
-        """Stiffer than Schwarz's criterion: a change that is wrongly taken out makes the noise look calm."""
-        unit = np.log(n)
-        slopes = (self.breaks + 1) * self.sloping
-        return float(
-            self.deviance
-            + self.breaks * 2.5 * unit
-            + slopes * 1.5 * unit
-            + bool(self.breaks + slopes) * 2 * np.log(variables)
-        )
+    @property
+    def terms(self) -> int:
+        return len(self.breaks) + 1 + self.slopes
 
 
-def innovations(column: np.ndarray) -> np.ndarray:
-    """What is left of a centred series after regression on its last two values."""
-    past = np.stack([column[1:-1], column[:-2]])
-    gram = past @ past.T
-    gram += np.eye(2) * (1e-12 * gram[0, 0] + 1e-300)
-    return column[2:] - np.linalg.solve(gram, past @ column[2:]) @ past
+def fit_level(column: np.ndarray, variables: int, known: Sequence[int] = (), *, slopes: bool = True) -> Level:
+    """The best of many fits by flat or sloping pieces, or a curve. `known` breaks cost next to nothing.
+
+    The prices are stiffer than Schwarz's: a change that is wrongly taken out makes the noise look calm.
+    """
+    n, unit, floor = len(column), np.log(max(len(column), 150)), 1e-7 * column.std() + 1e-150
+    tails = () if is_tied(column) else TAILS  # ties would pass for the sharp peak of a heavy-tailed law
+    # Lines and steps fit a random walk far better than they fit any noise that keeps to a level.
+    surcharge = WANDER_PRICE * wanders(column)
+
+    def judged(fitted: np.ndarray, breaks: list[int], rising: int) -> Level:
+        memory = fit_memory(column - fitted, PARAMETER_PRICE)
+        deviance = _deviance(memory.innovations, floor, tails) + PARAMETER_PRICE * memory.parameters
+        paid = len(set(breaks) - set(known))
+        price = unit * (2.5 * paid + 1.5 * rising) + surcharge * bool(paid + rising)
+        # One change in independent rows is what the published tests are for. It has the benefit of the doubt.
+        if paid + rising == 1 and not memory.parameters:
+            price = unit * (1 + paid / 2) + 150 / n
+        price += 2 * np.log(variables) * bool(paid + rising) + len(breaks) - paid
+        return Level(fitted, tuple(breaks), rising, deviance, deviance + price)
+
+    return min((judged(*fit) for fit in _fits(column, known, slopes)), key=lambda level: level.cost)
 
 
-def fit_level(column: np.ndarray, variables: int) -> Level:
-    """The best of many fits by flat or sloping pieces, each judged with its own autoregressive errors."""
+def _fits(
+    column: np.ndarray, known: Sequence[int], slopes: bool
+) -> Iterator[tuple[np.ndarray, list[int], int]]:
+    """Fitted values, their breaks, and how many slopes or bends they have."""
     n, pieces = len(column), Pieces(column)
-
-    def fit(breaks: list[int], sloping: bool) -> Level:
-        fitted = pieces.fitted(breaks, sloping=sloping)[:, 0]
-        left = innovations(column - fitted)
-        return Level(fitted, len(breaks), sloping, n * np.log(left @ left + 1e-14 * pieces.total + 1e-300))
-
-    best = fit([], False)
     least_gain = np.log(n) * np.mean(np.diff(column) ** 2) / 2
-    for sloping in (False, True):
-        path = pieces.likely_breaks(
+    for sloping in (False, True) if slopes else (False,):
+        likely = pieces.likely_breaks(
             SHORTEST, sloping=sloping, least_gain=least_gain, most=min(n // 10, MOST_BREAKS)
         )
-        count = int(not sloping)
-        while count <= len(path):
-            rival = fit([at for at, _ in path[:count]], sloping)
-            best = min(best, rival, key=lambda level: level.cost(n, variables))
-            count = max(count + 1, min(count + count // 8, len(path)))
-    return best
+        for free in {(), tuple(known)}:
+            path, count = [at for at, _ in likely if all(abs(at - other) >= SHORTEST for other in free)], 0
+            while count <= len(path):
+                breaks = sorted([*path[:count], *free])
+                yield pieces.fitted(breaks, sloping=sloping)[:, 0], breaks, (len(breaks) + 1) * sloping
+                count = max(count + 1, min(count + count // (8 if n < 20_000 else 2), len(path)))
+    for degree in (2, 3) if slopes else ():
+        yield polynomial(column, degree), [], degree
+
+
+def wanders(column: np.ndarray) -> bool:
+    """Whether the series returns to its mean too slowly to rule out a random walk."""
+    return len(column) * (1 - fit_memory(column - column.mean(), PARAMETER_PRICE).total) < 20
+
+
+def _deviance(innovations: np.ndarray, floor: float, tails: Sequence[tuple[int, float]]) -> float:
+    """Under light or heavy tails, whichever fits: where wild shocks are common, one more is no step."""
+    n, size = len(innovations), np.abs(innovations).mean() + floor
+    if not tails:
+        return float(n * np.log(np.mean(innovations**2) + floor**2))
+    squares = (innovations / size) ** 2
+    return min(
+        (dof + 1) * np.log1p(squares / (dof * scale**2)).sum()
+        + n * (2 * np.log(size * scale) + np.log(dof) + 2 * betaln(0.5, dof / 2))
+        for dof, scale in tails
+    )

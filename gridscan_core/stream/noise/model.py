@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gridscan_core.scores import normal_scores, unit_variance
-from gridscan_core.stream.noise.cycles import Cycle, fit_cycle
+from gridscan_core.scores import unit_variance
+from gridscan_core.stream.noise.cycles import fit_cycle
+from gridscan_core.stream.noise.evening import by_season, clusters, unclustered
 from gridscan_core.stream.noise.filters import Filter, fit_filter
-from gridscan_core.stream.noise.levels import Level, fit_level, innovations
+from gridscan_core.stream.noise.parts import Parts, take_apart
 from gridscan_core.stream.noise.serial import autocorrelations, is_serial
 from gridscan_core.stream.spikes import despiked
 
 FEWEST_ROWS = 16  # below this, correlation cannot be estimated at all
+DITHER = 0.6  # in standard deviations of the shocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +22,13 @@ class Noise:
 
     autocorrelation: float  # the strongest between successive rows, around the plain changes and the cycle
     period: float | None  # of the strongest cycle, in rows
+    spells: bool  # whether the spread comes and goes, by itself or with the seasons
     cycle: np.ndarray = field(repr=False)
-    cleaned: np.ndarray = field(repr=False)  # the rows without cycle or spikes
+    cleaned: np.ndarray = field(repr=False)  # the rows without cycle or spikes, their spread evened out
     filter: Filter = field(repr=False)
     whitened: np.ndarray = field(repr=False)  # `cleaned` after the filter, which uses up len(filter) rows
     inflation: np.ndarray = field(repr=False)  # for each variable, the rows that are worth an independent one
+    breaks: tuple[int, ...] = field(repr=False)  # where some variable plainly steps; candidates, not findings
 
     @property
     def effective_rows(self) -> float:
@@ -33,7 +37,7 @@ class Noise:
 
     def block(self, rows: int) -> int:
         """Resamples keep runs of this many rows together, for whatever dependence the filter has missed."""
-        return max(round(0.7 * rows ** (1 / 3)), 1) if len(self.filter) else 1
+        return max(round(min(0.7 * rows ** (1 / 3), rows / 40)), 1) if len(self.filter) or self.spells else 1
 
     def lookalike(self, order: np.ndarray) -> np.ndarray:
         """A stream with this noise and no change: the whitened rows in `order`, with the filter undone."""
@@ -46,60 +50,51 @@ def fit_noise(values: np.ndarray, rows: np.ndarray) -> Noise | None:
     n, p = values.shape
     if n < FEWEST_ROWS:
         return None
-    tame = despiked(values)
-    cycles = [fit_cycle(column, rows - rows[0], p) for column in tame.T]
-    if not any(cycles) and not is_serial(values):
+    cleaned, times = despiked(values), rows - rows[0]
+    if not (
+        is_serial(values) or any(clusters(column, p) or fit_cycle(column, times, p) for column in cleaned.T)
+    ):
         return None
-    cleaned, residuals, cycle = np.empty((3, p, n)).mT
-    terms = 0
-    for j, column in enumerate(tame.T):
-        cleaned[:, j], level, cycles[j] = _split(column, cycles[j], p)
-        residuals[:, j] = cleaned[:, j] - level.fitted
-        cycle[:, j] = found.values if (found := cycles[j]) else 0
-        terms += (level.breaks + 1) * (1 + level.sloping)
-    residuals[:, residuals.std(axis=0) < 1e-5 * cleaned.std(axis=0)] = 0  # rounding is not noise
-    serial = is_serial(residuals)
-    if not serial and not any(cycles):
+    residuals, cycle = np.zeros((2, p, n)).mT
+    parts = [take_apart(cleaned[:, j], times, p, cycle[:, j], residuals[:, j]) for j in range(p)]
+    serial, terms = is_serial(residuals), np.array([part.terms for part in parts])
+    chosen = fit_filter(residuals, terms) if serial else Filter.plain(np.zeros((0, p)))
+    period = parts[int(cycle.std(axis=0).argmax())].period
+    whitened, spells = _whitened(cleaned, residuals, parts, chosen, times / period % 1 if period else None)
+    if not (serial or period or spells):
         return None
-    chosen = fit_filter(residuals, terms / p) if serial else Filter(np.zeros((0, p)), 0)
     lagged = autocorrelations(unit_variance(residuals), 1)[0]
-    strongest = max(filter(None, cycles), key=lambda found: found.values.std(), default=None)
     return Noise(
         autocorrelation=float(lagged[np.abs(lagged).argmax()].clip(-1, 1)),
-        period=strongest.period if strongest else None,
+        period=period,
+        spells=spells,
         cycle=cycle,
         cleaned=cleaned,
         filter=chosen,
-        whitened=chosen.apply(cleaned),
+        whitened=whitened,
         inflation=chosen.inflation(residuals),
+        breaks=tuple(sorted({at for part in parts for at in part.breaks})),
     )
 
 
-def _split(column: np.ndarray, cycle: Cycle | None, variables: int) -> tuple[np.ndarray, Level, Cycle | None]:
-    """One variable without its cycle, its plain changes, and the cycle if there really is one."""
-    if cycle is None:
-        column = _evened(column)
-        return column, fit_level(column, variables), None
-    n, rest = len(column), column - cycle.values
-    with_cycle, without = fit_level(rest, variables), fit_level(column, variables)
-    # Evenly spaced steps have a sharp spectrum too. Where steps fit as well, they are what users came for.
-    steps = (
-        without.breaks >= n / cycle.period and not without.sloping and without.deviance < with_cycle.deviance
-    )
-    if steps or without.cost(n, variables) < with_cycle.cost(n, variables) + 3 * cycle.waves * np.log(n):
-        return _split(column, None, variables)
-    return rest, with_cycle, cycle
-
-
-def _evened(column: np.ndarray) -> np.ndarray:
-    """Normal scores, if the series is wilder where it is high or low and these calm that; else the series."""
-
-    def unevenness(series: np.ndarray) -> float:
-        sizes = np.sqrt(np.abs(innovations(series - series.mean())))
-        return float(autocorrelations(unit_variance(sizes[:, None]), 1)[0, 0])
-
-    margin = 1.5 / np.sqrt(len(column))
-    if (own := unevenness(column)) < margin:
-        return column
-    scores = column.mean() + column.std() * normal_scores(column)
-    return scores if unevenness(scores) + margin < own else column
+def _whitened(
+    cleaned: np.ndarray, residuals: np.ndarray, parts: list[Parts], chosen: Filter, phases: np.ndarray | None
+) -> tuple[np.ndarray, bool]:
+    """Rows that may be reordered if nothing changed, and whether spells had to be taken out of them."""
+    lags, spells = len(chosen), False
+    smooth = cleaned.copy(order="F") if any(part.rest is not None for part in parts) else cleaned
+    for j, part in enumerate(parts):
+        if part.rest is not None:
+            smooth[:, j] = part.rest
+    whitened, all_shocks = chosen.apply(smooth), chosen.apply(residuals)
+    for j, part in enumerate(parts):
+        shocks = all_shocks[:, j]
+        if part.tied and shocks.std() < 0.98 * residuals[:, j].std():
+            # Filtered ties differ by a hair that follows the level, and ranks would magnify that.
+            shocks = shocks + DITHER * shocks.std() * np.random.default_rng(j).standard_normal(len(shocks))
+        if phases is not None and (even := by_season(shocks, phases[lags:])) is not None:
+            shocks, spells = even, True
+        if (even := unclustered(shocks, len(parts))) is not None:
+            shocks, spells = even, True
+        whitened[:, j] += shocks - all_shocks[:, j] + (0 if part.passed is None else part.passed[lags:])
+    return whitened, spells

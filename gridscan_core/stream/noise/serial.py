@@ -16,6 +16,11 @@ def autocorrelations(values: np.ndarray, lags: int) -> np.ndarray:
     )
 
 
+def is_tied(column: np.ndarray) -> bool:
+    """Whether rows often repeat the one before, as counts and rounded readings do."""
+    return bool(np.mean(column[1:] == column[:-1]) > 0.15)
+
+
 def is_serial(values: np.ndarray) -> bool:
     """True for about one independent stream in twelve.
 
