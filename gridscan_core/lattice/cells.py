@@ -85,7 +85,17 @@ class Cells:
         return len(self) >= MIN_CELLS and bool(varies(self.values).any())
 
     def without(self, mask: np.ndarray) -> "Cells":
+        if not mask.any():
+            return self
         return replace(self, valid=self.valid & ~mask, values=self.values[~mask[self.valid]])
+
+    def thinned(self, step: int) -> "Cells":
+        """Every `step`-th row and column. Only `valid` and `values` are of the smaller lattice."""
+        if step == 1:
+            return self
+        kept = np.zeros_like(self.valid)
+        kept[::step, ::step] = True
+        return replace(self, valid=self.valid[::step, ::step].copy(), values=self.values[kept[self.valid]])
 
     def indicators(self) -> np.ndarray:
         """A yes/no column for each class, the commonest first, so that the classes' codes play no part."""
@@ -105,6 +115,10 @@ class Cells:
                 2 * (indicators - indicators.mean(axis=0)),
             ]
         )
+
+    def gap(self, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+        """The mean scores in one mask less those in another."""
+        return self.scores[inside[self.valid]].mean(axis=0) - self.scores[outside[self.valid]].mean(axis=0)
 
     def on_grid(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
         grid = np.full(self.valid.shape + values.shape[1:], fill, values.dtype)

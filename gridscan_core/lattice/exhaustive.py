@@ -62,7 +62,8 @@ class Sweep:
             (slice(0, rows), slice(0, cols)) if clip else fits_inside(disk, rows, cols) for disk in disks
         ]
         centres = np.array([(down.start, down.stop, across.start, across.stop) for down, across in spans])
-        columns = np.column_stack([np.ones(len(cells)), np.einsum("cf,cf->c", features, features), features])
+        columns = np.ones((len(cells), 2 + features.shape[1]))
+        columns[:, 1], columns[:, 2:] = np.einsum("cf,cf->c", features, features), features
         return cls(
             Tables.of(cells.valid, disks), columns, centres, (max(sizes[0], 2), min(sizes[1], len(cells) - 2))
         )
@@ -98,7 +99,7 @@ class Sweep:
     def peaks(self, orders: np.ndarray) -> np.ndarray:
         sums, peaks = np.zeros((self.columns.shape[1], self.tables.size)), np.empty(len(orders))
         for r, order in enumerate(orders):
-            fill(self.tables.tables, self.tables.places, self.columns, order, sums)
+            fill(self.tables.tables, self.tables.places, self.columns.ravel(), order, sums)
             peaks[r] = max(self.scores(sums, k).max() for k in range(len(self.centres)))
         return peaks
 

@@ -13,7 +13,9 @@ from gridscan_core.lattice.kernels import Kernel, evenly_spread, kernel_points
 from gridscan_core.scores import principal_axes
 
 MOST_CANDIDATES = 4_096  # points among which the landmarks are chosen
-CHANNELS = ("level", "kernel", "whitened")
+# The channels, each a statistic of a window: its level, its whole distribution, and its level against a belt round it.
+LEVEL, KERNEL, LOCAL = range(3)
+RIDGE = 0.02  # of the largest variance: features weaker than this are mostly rounding, and stay weak
 
 
 def kernel_features(
@@ -58,21 +60,24 @@ def _pivoted_cholesky(
 
 @dataclass(frozen=True, eq=False)
 class ScanFeatures:
-    """What the scan sums over a window. A channel's statistic is a weighted sum of the squared sums."""
+    """What the scan sums over a window. A channel's statistic is the squared length of its features' sum."""
 
-    values: np.ndarray  # float32, (cells, features)
-    weights: np.ndarray  # float32, (channels, features)
+    values: np.ndarray  # float32, (cells, features), with a cell's features side by side in memory
+    levels: int  # the first so many are of the level; the others are the kernel's
+
+    def of(self, channel: int) -> np.ndarray:
+        return self.values[:, self.levels :] if channel == KERNEL else self.values[:, : self.levels]
 
 
 def level_features(cells: Cells) -> ScanFeatures:
     """The scores themselves, decorrelated: the linear kernel, which is best at a shift in level."""
     variances, axes = principal_axes(cells.scores, 16)
-    values = cells.scores @ (axes / np.sqrt(variances + 0.02 * variances[0]))
-    return ScanFeatures(values.astype(np.float32), np.ones((1, values.shape[1]), np.float32))
+    values = cells.scores @ (axes / np.sqrt(variances + RIDGE * variances[0]))
+    return ScanFeatures(values.astype(np.float32), values.shape[1])
 
 
 def scan_features(cells: Cells, kernel: str, bandwidth: float | None) -> ScanFeatures:
-    """Three channels: level, the MMD itself, and the MMD with its weaker features brought up to strength.
+    """The level's features, and the kernel's with the weaker ones brought up to strength.
 
     The plain MMD is ruled by its first feature or two, and so is slow to see spread and shape. Unless the
     user names a bandwidth in the data's units, the kernel compares ranks, which no outlier can stretch.
@@ -80,16 +85,11 @@ def scan_features(cells: Cells, kernel: str, bandwidth: float | None) -> ScanFea
     level = level_features(cells).values
     bands = level.shape[1]
     points = level.astype(float) if bandwidth is None else kernel_points(cells, bandwidth)
-    keep = min(3 + 3 * bands, 18)
+    rank, keep = 16 + 16 * min(bands, 6), min(2 + 3 * bands, 18)
     fitted = Kernel.fit(points, kernel, bandwidth)
-    features = kernel_features(
-        points, fitted, rank=16 + 16 * min(bands, 6), tolerance=1e-4, keep=keep, dtype=np.float32
-    )
+    features = kernel_features(points, fitted, rank=rank, tolerance=1e-4, keep=keep, dtype=np.float32)
     variances = np.einsum("cf,cf->f", features, features, dtype=float) / len(features)
-    used = variances > 1e-6 * variances.max()
-    variances = variances[used]
-    weights = np.zeros((len(CHANNELS), bands + used.sum()), np.float32)
-    weights[0, :bands] = 1
-    weights[1, bands:] = 1 / variances.max(initial=1e-30)
-    weights[2, bands:] = 1 / (variances + 0.02 * variances.max(initial=1e-30))
-    return ScanFeatures(np.hstack([level, features[:, used]]), weights)
+    variances = variances[np.minimum.accumulate(variances) > 1e-6 * variances.max()]
+    features = features[:, : len(variances)]
+    features /= np.sqrt(variances + RIDGE * variances.max(initial=0)).astype(np.float32)
+    return ScanFeatures(np.ascontiguousarray(np.hstack([level, features])), bands)

@@ -17,7 +17,7 @@ from gridscan_core.resampling import JointTest, Progress, Rng, Seed, check_resam
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ProbeResult:
-    """`statistic` is the disk's score, in standard deviations above its null, by the scan's three measures."""
+    """`statistic` is the disk's score, in standard deviations above its null, in level or in distribution."""
 
     statistic: float
     pvalue: float  # allows for no search: it is too small for a disk that was picked for looking odd
@@ -57,7 +57,7 @@ def probe_disk(
 
     def measure(orders: np.ndarray) -> np.ndarray:
         sums = features.values[orders[:, inside]].sum(axis=1, dtype=float)
-        return np.sqrt(sums**2 @ features.weights.T)
+        return np.column_stack([np.linalg.norm(part, axis=1) for part in np.hsplit(sums, [features.levels])])
 
     fields = fit_fields(cells, shape, stage(progress, 0, 0.1)) if dependence == "auto" else None
     null, cost = null_model(cells, fields), len(cells) * (20 + 30 * len(fields or []))

@@ -4,8 +4,9 @@ import numpy as np
 
 from gridscan_core.compiled import kernel
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.search import Sizes
-from gridscan_core.lattice.windows import Shape
+from gridscan_core.lattice.features import LOCAL, ScanFeatures
+from gridscan_core.lattice.search import Sizes, against_belt
+from gridscan_core.lattice.windows import BELT, Shape
 
 SHARES = (0.16, 0.08, 0.04, 0.02, 0.01, 0.005, 0.002)  # step sizes, as shares of the window's size
 
@@ -13,24 +14,29 @@ SHARES = (0.16, 0.08, 0.04, 0.02, 0.01, 0.005, 0.002)  # step sizes, as shares o
 class Surface:
     """One channel's statistic as a function of the window."""
 
-    def __init__(self, cells: Cells, features: np.ndarray, weights: np.ndarray, shape: Shape) -> None:
-        self.shape, self.valid, self.cells = shape, cells.valid, len(cells)
-        used = weights > 0
-        self._sums = np.zeros((self.valid.shape[0] + 1, self.valid.shape[1], 1 + used.sum()), np.float32)
-        self._sums[1:][self.valid] = np.column_stack(
-            [np.ones(len(cells), np.float32), features[:, used] * np.sqrt(weights[used])]
-        )
+    def __init__(self, cells: Cells, features: ScanFeatures, channel: int, shape: Shape) -> None:
+        self.shape, self.valid, self.cells, self.local = shape, cells.valid, len(cells), channel == LOCAL
+        values = features.of(channel)
+        self._sums = np.zeros((self.valid.shape[0] + 1, self.valid.shape[1], 1 + values.shape[1]), np.float32)
+        self._sums[1:, :, 0] = self.valid
+        self._sums[1:, :, 1:][self.valid] = values
         np.cumsum(self._sums, axis=0, out=self._sums)
 
     def __call__(self, windows: np.ndarray, sizes: Sizes) -> tuple[np.ndarray, np.ndarray]:
         """Each window's statistic, 0 where it is not allowed, and its valid cells."""
-        columns, tops, bottoms = self._runs(windows)
-        totals = np.empty((len(windows), self._sums.shape[2]))
-        _add_runs(self._sums, columns, tops, bottoms, totals)
-        counts = totals[:, 0]
+        counts, sums = self._totals(windows)
         # A disk's centre may not leave the lattice: from far outside it would cut off any straight edge.
-        inside = self.shape.is_on(windows, *self.valid.shape)
-        return (totals[:, 1:] ** 2).sum(axis=1) * sizes.scale(counts, self.cells) * inside, counts
+        scale = sizes.scale(counts, self.cells) * self.shape.is_on(windows, *self.valid.shape)
+        if self.local:
+            with_belt, outer = self._totals(self.shape.grown(windows, BELT, 1))
+            shares, belt_scale = against_belt(counts, with_belt)
+            sums, scale = sums - shares[:, None] * outer, belt_scale * (scale > 0)
+        return (sums**2).sum(axis=1) * scale, counts
+
+    def _totals(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        totals = np.empty((len(windows), self._sums.shape[2]))
+        _add_runs(self._sums, *self._runs(windows), totals)
+        return totals[:, 0], totals[:, 1:]
 
     def _runs(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The windows' runs, clipped to the lattice."""
@@ -42,9 +48,10 @@ class Surface:
     def climb(self, window: np.ndarray, sizes: Sizes) -> tuple[np.ndarray, float, int]:
         """A window that no neighbour beats, its statistic and its valid cells."""
         best, count = (float(part[0]) for part in self(window[None], sizes))
+        near = np.empty(0)
         for share in SHARES:
-            while True:
-                near = self.shape.around(window, share)
+            # On a small window the finer steps are all one cell, and need not be tried again.
+            while not np.array_equal(near, near := self.shape.around(window, share)):
                 statistics, counts = self(near, sizes)
                 k = int(np.argmax(statistics >= statistics.max() * (1 - 1e-6)))
                 if statistics[k] <= best * (1 + 1e-6):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +20,17 @@ class Region:
     size: int  # its valid cells
     pvalue: float  # allows for the search, and for the stronger regions
     mask: np.ndarray = field(repr=False)  # its valid cells, on the lattice
+    fringe: np.ndarray = field(
+        repr=False
+    )  # cells next to it that differ too, which its shape could not cover
     outline: np.ndarray = field(repr=False)  # a closed line round it: rows of (row, column)
-    among: Cells = field(repr=False)  # the region and its outside: all cells but those of stronger regions
+    among: Cells = field(repr=False)  # the region and its outside: all cells but those at stronger regions
     kernel: tuple[str, float | None] = field(repr=False)
     inflation: float = field(repr=False, default=1.0)  # its cells that are worth one independent cell
-    _certainty: Callable[[], np.ndarray] | None = field(repr=False, default=None)
+    _certainty: Callable[[Cells], np.ndarray] | None = field(repr=False, default=None)
 
     @classmethod
-    def of(cls, shape: Shape, window: np.ndarray, among: Cells, **details: object) -> "Region":
+    def of(cls, shape: Shape, window: np.ndarray, among: Cells, **details: Any) -> "Region":
         mask = shape.mask(window, *among.valid.shape) & among.valid
         center, radius = shape.locate(window, mask)
         outline = shape.outline(window, mask)
@@ -35,10 +39,11 @@ class Region:
             radius=radius,
             size=int(mask.sum()),
             mask=mask,
+            fringe=np.zeros_like(mask),
             outline=outline,
             among=among,
             **details,
-        )  # type: ignore[arg-type]
+        )
 
     @cached_property
     def mmd2(self) -> float:
@@ -59,4 +64,6 @@ class Region:
     @cached_property
     def certainty(self) -> np.ndarray:
         """For each cell, from 0 to 1, how sure it is to lie inside, given that there is such a region."""
-        return self._certainty() if self._certainty else np.where(self.among.valid, self.mask, np.nan)
+        return (
+            self._certainty(self.among) if self._certainty else np.where(self.among.valid, self.mask, np.nan)
+        )

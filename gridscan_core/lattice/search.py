@@ -1,11 +1,12 @@
 """The multiscale search: for each size of window and each channel, the best place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
 from gridscan_core.compiled import vector_inner, vector_kernel
-from gridscan_core.lattice.features import ScanFeatures
+from gridscan_core.lattice.features import KERNEL, LEVEL, LOCAL, ScanFeatures
 from gridscan_core.lattice.tables import TILE, Tables, fill, sum_runs
 from gridscan_core.lattice.windows import Shape, Template
 
@@ -23,39 +24,53 @@ class Sizes:
         return np.where(allowed, cells / np.maximum(counts * (cells - counts), 1), 0).astype(np.float32)
 
 
+def against_belt(counts: np.ndarray, with_belt: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A window's share of the cells of itself and its belt, and `Sizes.scale` for its sum less that share."""
+    belt = with_belt - counts
+    scale = np.where(3 * belt >= counts, with_belt / np.maximum(counts * belt, 1), 0)
+    return counts / np.maximum(with_belt, 1), scale
+
+
+@lru_cache(maxsize=4)
+def _plan(shape: Shape, rows: int, cols: int, local: bool) -> tuple[list[Template], Tables]:
+    """All that does not depend on which cells are missing: one analysis searches many times."""
+    templates = shape.ladder(rows, cols)
+    surrounds = [shape.surround(template) for template in templates] if local else []
+    return templates, Tables.of(np.broadcast_to(True, (rows, cols)), templates + surrounds)
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     shape: Shape
-    limits: tuple[int, int]  # the lattice's rows and columns
     templates: list[Template]  # those that fit somewhere
     areas: np.ndarray  # the most valid cells that each holds
     tables: Tables
     slides: np.ndarray
-    scales: np.ndarray  # `Sizes.scale` at every anchor of every template
+    surrounds: np.ndarray  # the slides of the templates with their belts; none without the local channel
+    scales: np.ndarray  # at every anchor of every template: `Sizes.scale`, then the two of `against_belt`
+    _spare: list[np.ndarray] = field(default_factory=list)  # tables to fill again: new memory is slow
 
     @classmethod
-    def of(cls, valid: np.ndarray, shape: Shape, sizes: Sizes) -> "Search":
-        templates, cells = shape.ladder(*valid.shape), int(valid.sum())
-        tables = Tables.of(valid, templates)
+    def of(cls, valid: np.ndarray, shape: Shape, sizes: Sizes, *, local: bool = False) -> "Search":
+        """With `local`, one more channel compares the level in each window with that in a belt round it."""
+        templates, tables = _plan(shape, *valid.shape, local)
+        tables, cells = tables.on(valid), int(valid.sum())
         present = tables.filled(np.ones((cells, 1), np.float32))[0]
-        scales, areas = [], np.zeros(len(templates))
+        slides, areas = tables.slides[: len(templates)], np.zeros(len(templates))
+        scales = np.empty((3 if local else 1, slides["count"].sum()), np.float32)
         for k, template in enumerate(templates):
             counts = tables.sums(present, k)
             counts[:, -(-valid.shape[1] // template.block[1]) :] = 0
+            counts, own = counts.ravel(), scales[:, slides["slot"][k] :][:, : counts.size]
             # A sliver at the edge of a hole is a smaller window, with a smaller window's wilder null.
-            scale = sizes.scale(counts, cells) * (counts >= min(counts.max() / 4, sizes.most / 2))
-            scales.append(scale.ravel())
-            areas[k] = counts.max(where=scale > 0, initial=0)
+            own[0] = sizes.scale(counts, cells) * (counts >= min(counts.max() / 4, sizes.most / 2))
+            areas[k] = counts.max(where=own[0] > 0, initial=0)
+            if local:
+                own[1], own[2] = against_belt(counts, tables.sums(present, len(templates) + k).ravel())
+                own[2] *= own[0] > 0
         fits = np.flatnonzero(areas)
-        return cls(
-            shape,
-            valid.shape,
-            [templates[k] for k in fits],
-            areas[fits],
-            tables,
-            tables.slides[fits],
-            np.concatenate(scales),
-        )
+        surrounds = tables.slides[len(templates) + fits] if local else slides[:0]
+        return cls(shape, [templates[k] for k in fits], areas[fits], tables, slides[fits], surrounds, scales)
 
     def cost(self, features: ScanFeatures) -> float:
         """Rough nanoseconds for one arrangement."""
@@ -71,32 +86,35 @@ class Search:
         peaks, anchors = self._run(
             features, np.arange(len(features.values), dtype=np.int32)[None], locate=True
         )
+        limits = self.tables.places.shape
         windows = [
             [
-                self.shape.moved(
-                    template.window, *np.multiply(divmod(anchor, stride), template.block), self.limits
-                )
-                for anchor in row
+                self.shape.moved(each.window, *np.multiply(divmod(at, stride), each.block), limits)
+                for at in row
             ]
-            for template, stride, row in zip(self.templates, self.slides["stride"], anchors, strict=True)
+            for each, stride, row in zip(self.templates, self.slides["stride"], anchors, strict=True)
         ]
         return np.sqrt(peaks[0]), np.array(windows)
 
     def _run(
         self, features: ScanFeatures, orders: np.ndarray, *, locate: bool
     ) -> tuple[np.ndarray, np.ndarray]:
-        tables, shape = self.tables, (len(self.slides), len(features.weights))
-        sums = np.zeros((features.values.shape[1], tables.size), np.float32)
-        peaks, anchors = np.zeros((len(orders), *shape), np.float32), np.zeros(shape, np.int64)
-        work = np.empty((1 + len(features.weights), TILE), np.float32)
+        tables, channels = self.tables, 3 if len(self.surrounds) else 2
+        try:
+            sums = self._spare.pop()
+        except IndexError:
+            sums = np.empty((0, 0), np.float32)
+        if len(sums) != features.values.shape[1]:
+            sums = np.zeros((features.values.shape[1], tables.size), np.float32)
+        peaks = np.zeros((len(orders), len(self.slides), channels), np.float32)
+        anchors, work = np.zeros(peaks.shape[1:], np.int64), np.empty((5, TILE), np.float32)
+        windows = tables.taps, self.slides, self.surrounds, self.scales
         _search(
             tables.tables,
             tables.places,
-            tables.taps,
-            self.slides,
-            self.scales,
-            features.values,
-            features.weights,
+            *windows,
+            features.values.ravel(),
+            features.levels,
             orders,
             locate,
             sums,
@@ -104,6 +122,7 @@ class Search:
             peaks,
             anchors,
         )
+        self._spare.append(sums)
         return peaks, anchors
 
 
@@ -113,9 +132,10 @@ def _search(
     places: np.ndarray,
     taps: np.ndarray,
     slides: np.ndarray,
+    surrounds: np.ndarray,
     scales: np.ndarray,
     features: np.ndarray,
-    weights: np.ndarray,
+    levels: int,
     orders: np.ndarray,
     locate: bool,
     sums: np.ndarray,
@@ -127,34 +147,47 @@ def _search(
         fill(tables, places, features, orders[r], sums)
         for k in range(len(slides)):
             slide = slides[k]
+            own = taps[slide.first : slide.last]
+            outer = taps[surrounds[k].first : surrounds[k].last] if len(surrounds) else taps[:0]
             for start in range(0, slide.count, TILE):
-                size = min(TILE, slide.count - start)
-                _statistics(sums, slide.origin + start, taps[slide.first : slide.last], weights, work, size)
-                scale = scales[slide.slot + start :]
-                for channel in range(len(weights)):
-                    best = _largest(work[channel + 1], scale, size)
+                size, slot = min(TILE, slide.count - start), slide.slot + start
+                shares = scales[min(1, len(scales) - 1), slot : slot + size]
+                _statistics(sums, slide.origin + start, own, outer, shares, levels, work)
+                for channel in range(peaks.shape[2]):
+                    scale = scales[2 if channel == LOCAL else 0, slot:]
+                    best = _largest(work[channel], scale, size)
                     if best > peaks[r, k, channel]:
                         peaks[r, k, channel] = best
                         if locate:
-                            anchors[k, channel] = start + _place_of(best, work[channel + 1], scale)
+                            anchors[k, channel] = start + _place_of(best, work[channel], scale)
 
 
 @vector_inner
 def _statistics(
-    sums: np.ndarray, anchor: int, taps: np.ndarray, weights: np.ndarray, work: np.ndarray, size: int
+    sums: np.ndarray,
+    anchor: int,
+    taps: np.ndarray,
+    outer_taps: np.ndarray,
+    shares: np.ndarray,
+    levels: int,
+    work: np.ndarray,
 ) -> None:
-    """Row 1 + c of `work` gets channel c's weighted sum of squared feature sums, at `size` anchors."""
-    total = work[0, :size]
-    for channel in range(len(weights)):
+    """Row c of `work` gets channel c's sum of squared feature sums, at len(shares) anchors."""
+    size = len(shares)
+    total, outer = work[-2, :size], work[-1, :size]
+    for channel in range(3 if len(outer_taps) else 2):
         for i in range(size):
-            work[channel + 1, i] = 0
+            work[channel, i] = 0
     for f in range(len(sums)):
         sum_runs(sums[f], anchor, taps, total)
-        for channel in range(len(weights)):
-            weight, squares = weights[channel, f], work[channel + 1]
-            if weight:
-                for i in range(size):
-                    squares[i] += weight * total[i] * total[i]
+        squares = work[LEVEL if f < levels else KERNEL]
+        for i in range(size):
+            squares[i] += total[i] * total[i]
+        if f < levels and len(outer_taps):
+            sum_runs(sums[f], anchor, outer_taps, outer)
+            squares = work[LOCAL]
+            for i in range(size):
+                squares[i] += (total[i] - shares[i] * outer[i]) ** 2
 
 
 @vector_inner

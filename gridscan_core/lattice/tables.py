@@ -6,7 +6,7 @@ to the right moves every entry it reads one place along, so all its positions ar
 Coarser tables, of blocks of cells, serve the larger windows.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gridscan_core.compiled import vector_inner, vector_kernel
 from gridscan_core.lattice.windows import Block, Template
 
 TILE = 1024  # positions summed at a time, so that the partial sums stay in the fastest cache
+STRIP = 256  # cells fetched at a time, so that they stay there while each feature is read
 
 TABLE = np.dtype(
     [(name, "i8") for name in ("origin", "rows", "cols", "stride", "below", "parent", "high", "wide")]
@@ -26,7 +27,7 @@ SLIDE = np.dtype([(name, "i8") for name in ("origin", "count", "first", "last", 
 class Tables:
     size: int  # of the array that holds one feature's tables
     tables: np.ndarray  # TABLE; each is made from its parent by joining `high` × `wide` of its blocks
-    places: np.ndarray  # where each valid cell's value goes before the running sums are taken
+    places: np.ndarray  # for each cell of the lattice, its number among the valid ones, or -1
     slides: np.ndarray  # SLIDE, one for each template; `slot` is where its anchors start among all of them
     taps: np.ndarray  # rows of (add, subtract): offsets from an anchor
 
@@ -60,9 +61,11 @@ class Tables:
             count = table["rows"] * table["stride"]
             slides[k] = table["origin"], count, first, first + len(columns), table["stride"], slot
             first, slot = first + len(columns), slot + count
-        rows, cols = np.nonzero(valid)
-        places = tables[0]["origin"] + (rows + 1) * tables[0]["stride"] + cols
-        return cls(size, tables, places.astype(np.uint32), slides, np.concatenate(taps))
+        return cls(size, tables, _numbered(valid), slides, np.concatenate(taps))
+
+    def on(self, valid: np.ndarray) -> "Tables":
+        """The same tables for a lattice of the same shape with other cells missing."""
+        return replace(self, places=_numbered(valid))
 
     def filled(self, features: np.ndarray) -> np.ndarray:
         """(features, size): the tables of cells in their own order."""
@@ -70,7 +73,7 @@ class Tables:
         fill(
             self.tables,
             self.places,
-            np.ascontiguousarray(features),
+            features.ravel(),
             np.arange(len(features), dtype=np.int32),
             sums,
         )
@@ -84,6 +87,10 @@ class Tables:
         return out.reshape(-1, slide["stride"])
 
 
+def _numbered(valid: np.ndarray) -> np.ndarray:
+    return np.where(valid, valid.cumsum(dtype=np.int32).reshape(valid.shape) - 1, -1)
+
+
 def _lineage(block: Block) -> list[Block]:
     """The block, the one that it is made from, and so on down to the cell."""
     return [block] if block == (1, 1) else [block, *_lineage((max(block[0] // 2, 1), max(block[1] // 2, 1)))]
@@ -93,22 +100,22 @@ def _lineage(block: Block) -> list[Block]:
 def fill(
     tables: np.ndarray, places: np.ndarray, features: np.ndarray, order: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Put cell `order[i]` at the i-th valid place, and make every table of every feature."""
+    """Put cell `order[i]` at the i-th valid place, and make every table. `features` is flat, cell by cell."""
     origin, stride = tables[0].origin, tables[0].stride
-    if len(places) < tables[0].rows * tables[0].cols:  # missing cells still hold the last running sums
-        for f in range(len(sums)):
-            for i in range(origin, origin + (tables[0].rows + 1) * stride):
-                sums[f, np.uint64(i)] = 0
-    for i in range(len(places)):
-        place, cell = places[i], np.uint32(order[i])
-        for f in range(len(sums)):
-            sums[f, place] = features[cell, f]
+    sources, present = np.empty(STRIP, np.uint64), np.empty(STRIP, features.dtype)
+    for row in range(tables[0].rows):
+        for start in range(0, tables[0].cols, STRIP):
+            numbers = places[row, start : start + STRIP]
+            for i in range(len(numbers)):
+                sources[i] = order[np.uint32(max(numbers[i], 0))] * len(sums)
+                present[i] = numbers[i] >= 0
+            for f in range(len(sums)):
+                above, feature = sums[f, origin + row * stride + start :], features[f:]
+                here = above[stride:]
+                for i in range(len(numbers)):
+                    here[i] = above[i] + present[i] * feature[sources[i]]
     for f in range(len(sums)):
         table = sums[f]
-        for row in range(1, tables[0].rows + 1):
-            above, here = table[origin + (row - 1) * stride :], table[origin + row * stride :]
-            for col in range(tables[0].cols):
-                here[col] += above[col]
         _extend(table, tables[0])
         for k in range(1, len(tables)):
             _join(table, tables[tables[k].parent], tables[k])

@@ -6,6 +6,7 @@ for each column, and a run's sum is one difference of running sums.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -14,6 +15,7 @@ from gridscan_core.checks import whole_number
 from gridscan_core.errors import InputError
 
 Block = tuple[int, int]  # the rows and columns of cells that are summed into one before a search
+BELT = 0.5  # a window's surroundings reach this share of its radius, and one cell, beyond its edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,18 @@ class Shape(ABC):
     @abstractmethod
     def around(self, window: np.ndarray, share: float, reach: int = 2) -> np.ndarray:
         """The window and its neighbours, up to `reach` steps of `share` of its size, or of one cell."""
+
+    @abstractmethod
+    def grown(self, windows: np.ndarray, share: float, cells: float = 0) -> np.ndarray:
+        """Windows widened on every side by `share` of the way to their centre, and `cells` more."""
+
+    @abstractmethod
+    def scaled(self, window: np.ndarray, step: int) -> np.ndarray:
+        """The window on the whole lattice, given that on every `step`-th row and column."""
+
+    @abstractmethod
+    def surround(self, template: Template) -> Template:
+        """The template with a belt round it, on the same blocks and anchor."""
 
     @abstractmethod
     def locate(self, window: np.ndarray, mask: np.ndarray) -> tuple[tuple[float, float], float]:
@@ -90,10 +104,22 @@ class Disk(Shape):
             # Small disks are many and get a coarse stride; large ones are few and can afford a fine one.
             stride = radius / np.clip(0.95 * radius**0.45, 1.8, 4)
             high, wide = (2 ** int(np.log2(max(stride / side, 1))) for side in self.sides)
-            scaled = Disk(self.aspect * high / wide).template(np.array([0, 0, radius / np.sqrt(high * wide)]))
-            templates.append(Template((high, wide), scaled.runs, np.array([high // 2, wide // 2, radius])))
+            templates.append(self._on_blocks(radius, high, wide))
             radius = {1.5: 2.3, 2.3: 3.1}.get(radius, 1.25 * radius)
         return templates
+
+    def _on_blocks(self, radius: float, high: int, wide: int) -> Template:
+        scaled = Disk(self.aspect * high / wide).template(np.array([0, 0, radius / np.sqrt(high * wide)]))
+        return Template((high, wide), scaled.runs, np.array([high // 2, wide // 2, radius]))
+
+    def surround(self, template: Template) -> Template:
+        return self._on_blocks(self.grown(template.window, BELT, 1)[2], *template.block)
+
+    def grown(self, windows: np.ndarray, share: float, cells: float = 0) -> np.ndarray:
+        return windows * (1, 1, 1 + share) + (0, 0, cells)
+
+    def scaled(self, window: np.ndarray, step: int) -> np.ndarray:
+        return window * step
 
     def runs(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         (height, width), (row, col, radius) = self.sides, windows.T[:, :, None]
@@ -109,9 +135,8 @@ class Disk(Shape):
 
     def around(self, window: np.ndarray, share: float, reach: int = 2) -> np.ndarray:
         step = share * window[2]
-        down, across = (np.arange(-reach, reach + 1) * max(round(step / side), 1) for side in self.sides)
-        wider = np.arange(-3 * reach, 3 * reach + 1) * max(step / 3, 0.04)
-        near = window + np.stack(np.meshgrid(down, across, wider), axis=-1).reshape(-1, 3)
+        units = [*(max(round(step / side), 1) for side in self.sides), max(step / 3, 0.04)]
+        near = window + _offsets(reach, reach, 3 * reach) * units
         return near[near[:, 2] > 0]
 
     def locate(self, window: np.ndarray, mask: np.ndarray) -> tuple[tuple[float, float], float]:
@@ -128,15 +153,22 @@ class Rectangle(Shape):
 
     def ladder(self, rows: int, cols: int) -> list[Template]:
         return [
-            Template(
-                (high, wide),
-                self.template(np.array([-(m // 2), -(n // 2), m - m // 2, n - n // 2])).runs,
-                np.array(
-                    [-(m // 2) * high, -(n // 2) * wide, (m - m // 2) * high, (n - n // 2) * wide], float
-                ),
-            )
+            self._on_blocks(np.array([-(m // 2), -(n // 2), m - m // 2, n - n // 2], float), (high, wide))
             for (m, high), (n, wide) in product(_lengths(rows), _lengths(cols))
         ]
+
+    def _on_blocks(self, window: np.ndarray, block: Block) -> Template:
+        return Template(block, self.template(window).runs, window * (2 * block))
+
+    def surround(self, template: Template) -> Template:
+        return self._on_blocks(self.grown(template.window / (2 * template.block), BELT, 1), template.block)
+
+    def grown(self, windows: np.ndarray, share: float, cells: float = 0) -> np.ndarray:
+        margins = np.trunc(share * (windows[..., 2:] - windows[..., :2]) / 2 + cells)
+        return windows + np.concatenate([-margins, margins], axis=-1)
+
+    def scaled(self, window: np.ndarray, step: int) -> np.ndarray:
+        return (window * step - step // 2).clip(0)
 
     def runs(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         top, left, bottom, right = windows.T[:, :, None].astype(np.int64)
@@ -147,11 +179,8 @@ class Rectangle(Shape):
         return (window + np.array([rows, cols, rows, cols])).clip(0, 2 * limits)
 
     def around(self, window: np.ndarray, share: float, reach: int = 2) -> np.ndarray:
-        steps = [
-            np.arange(-reach, reach + 1) * max(round(share * length / 2), 1)
-            for length in window[2:] - window[:2]
-        ]
-        near = window + np.stack(np.meshgrid(*steps, *steps), axis=-1).reshape(-1, 4)
+        units = [max(round(share * length / 2), 1) for length in window[2:] - window[:2]]
+        near = window + _offsets(reach, reach, reach, reach) * (2 * units)
         return near[(near[:, 2:] > near[:, :2]).all(axis=1)]
 
     def locate(self, window: np.ndarray, mask: np.ndarray) -> tuple[tuple[float, float], float]:
@@ -162,6 +191,12 @@ class Rectangle(Shape):
     def outline(self, window: np.ndarray, mask: np.ndarray) -> np.ndarray:
         (top, left), (bottom, right) = _corners(mask)
         return np.array([(top, left), (top, right), (bottom, right), (bottom, left), (top, left)])
+
+
+@cache
+def _offsets(*reaches: int) -> np.ndarray:
+    """Every row of whole numbers of which each is within its reach of 0."""
+    return np.array(list(product(*(range(-reach, reach + 1) for reach in reaches))), float)
 
 
 def _corners(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

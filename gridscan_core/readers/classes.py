@@ -26,13 +26,33 @@ def encode(labels: pd.Series) -> tuple[np.ndarray, dict[int, str]]:
 
 
 def looks_like_classes(values: np.ndarray) -> bool:
-    """A few whole numbers, each met often; or a few more that are far apart, as land-cover codes are."""
+    """A few whole numbers in no order, each met often; or a few more that are far apart, as land-cover codes are."""
     known = values[np.isfinite(values)]
     codes = pd.unique(known)
     if not 2 <= len(codes) <= 20 or len(known) < 5 * len(codes) or not is_whole(codes):
         return False
+    if len(codes) <= 8:
+        return len(codes) == 2 or not _ordered(known)
     spaced = np.diff(np.sort(codes))
-    return bool(len(codes) <= 8 or (len(known) > 100 * len(codes) and 3 * spaced.min() < spaced.mean()))
+    return bool(len(known) > 100 * len(codes) and 3 * spaced.min() < spaced.mean() and not _ordered(known))
+
+
+def _ordered(known: np.ndarray) -> bool:
+    """Whether whole numbers, in reading order, behave as counts or grades do, where 2 lies between 1 and 3."""
+    if np.ptp(known) > 1000:
+        return False
+    numbers = (known - known.min()).astype(int)
+    tally, steps = np.bincount(numbers), np.abs(np.diff(numbers))
+    shares = tally / len(numbers)
+    unequal_by_chance = 1 - shares @ shares
+    if np.mean(steps > 0) < unequal_by_chance / 2:  # patches: those of a rounded surface meet in order
+        next_by_chance = 2 * shares[1:] @ shares[:-1] / unequal_by_chance
+        return bool(np.mean(steps[steps > 0] > 1) < (1 - next_by_chance) / 5)
+    # Counts get commoner up to one peak and rarer beyond it, but for chance.
+    roots = np.sqrt(tally)  # each has a standard error of a half
+    envelope = np.minimum(np.maximum.accumulate(roots), np.maximum.accumulate(roots[::-1])[::-1])
+    is_flat = np.ptp(roots) < 2.5
+    return bool((envelope - roots).max() < 2 and (known.min() == 0 or not is_flat))
 
 
 def with_classes(lattice: Lattice, classes: bool | None, may_guess: bool, log: ReadingLog) -> Lattice:

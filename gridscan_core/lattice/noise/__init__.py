@@ -7,6 +7,6 @@ model        decides whether any of this is needed, and keeps plain anomalies ou
 """
 
 from gridscan_core.lattice.noise.field import Field
-from gridscan_core.lattice.noise.model import fit_fields, inflation_of, null_model
+from gridscan_core.lattice.noise.model import Patch, fit_fields, inflation_of, null_model
 
-__all__ = ["Field", "fit_fields", "inflation_of", "null_model"]
+__all__ = ["Field", "Patch", "fit_fields", "inflation_of", "null_model"]

@@ -1,42 +1,64 @@
-"""A Gaussian random field with a nugget and a powered-exponential correlation, stretched in any direction."""
+"""A Gaussian random field: a nugget, a powered exponential stretched in any direction, and broad swells."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from math import exp, log
 
 import numpy as np
 from scipy import fft
+from scipy.special import ndtri
+
+from gridscan_core.compiled import kernel
+
+SWELL_DOUBT = 4  # the fewer the cells, the more misfit it takes to believe in swells
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
     shape: tuple[int, int] = field(repr=False)
-    share: float  # of the variance that neighbours have in common; the rest is the nugget
+    share: float  # of the variance, the swells' aside, that neighbours have in common; the rest is the nugget
     range_down: float  # in cells
     range_across: float
     slant: float = 0.0  # from -1 to 1: turns the direction of longest range towards a diagonal
     power: float = 1.0  # 1 is rough, 2 is smooth
+    swell: float = 0.0  # the share of the variance in a second, wider field, such as uneven lighting
+    swell_range: float = 1.0
 
     def correlation(self, down: np.ndarray, across: np.ndarray) -> np.ndarray:
         u, v = down / self.range_down, across / self.range_across
         squared = u**2 + v**2 - 2 * self.slant * u * v
+        near = self.share * np.exp(-np.minimum(squared ** (self.power / 2), 50))
+        far = np.exp(-np.minimum((down**2 + across**2) / self.swell_range**2, 50)) if self.swell else 0
         # Correlation across the whole lattice cannot be told from its mean. Fading it out there lets a
         # torus of twice the size hold the field.
-        fade = (down / (self.shape[0] + 8)) ** 2 + (across / (self.shape[1] + 8)) ** 2
-        return np.where(
-            squared > 0, self.share * np.exp(-np.minimum(squared ** (self.power / 2) + fade, 50)), 1.0
-        )
+        fade = np.exp(-((down / (self.shape[0] + 8)) ** 2)) * np.exp(-((across / (self.shape[1] + 8)) ** 2))
+        return np.where(squared > 0, (near + self.swell * (far - near)) * fade, 1.0)
 
     def mean_correlation(self) -> float:
-        """Between two cells taken at random. It is one over the number of independent cells in the lattice."""
-        (down, down_weights), (across, across_weights) = (_steps(extent) for extent in self.shape)
-        return float(down_weights @ self.correlation(down[:, None], across) @ across_weights)
+        """Between two cells taken at random."""
+        down, across, chances = _random_pairs(self.shape)
+        return float(chances @ self.correlation(down, across))
+
+    def effective_cells(self) -> float:
+        """How many independent cells would show as many distinct patterns: (tr C)² / tr C², for centred cells."""
+        down, across, chances = _random_pairs(self.shape)
+        mean = self.mean_correlation()
+        return float((1 - mean) ** 2 / (chances @ (self.correlation(down, across) - mean) ** 2))
+
+    def magnified(self, step: int, shape: tuple[int, int]) -> "Field":
+        """The field on the whole lattice, given that on every `step`-th row and column."""
+        ranges = {name: step * getattr(self, name) for name in ("range_down", "range_across", "swell_range")}
+        return replace(self, shape=shape, **ranges)
 
     @cached_property
     def torus(self) -> tuple[int, int]:
         """A size on which the field wraps round without the lattice's opposite edges feeling each other."""
         reach = np.log(max(self.share / 0.01, 1.01)) ** (1 / self.power) / np.sqrt(1 - self.slant**2)
+        far = self.swell_range * np.sqrt(np.log(max(self.swell / 0.002, 1)))
         rows, cols = (
-            fft.next_fast_len(extent + int(min(reach * length + 1, extent)), real=True) if extent > 1 else 1
+            fft.next_fast_len(extent + int(min(max(reach * length, far) + 1, extent)), real=True)
+            if extent > 1
+            else 1
             for extent, length in zip(self.shape, (self.range_down, self.range_across), strict=True)
         )
         return rows, cols
@@ -68,7 +90,10 @@ class Field:
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
         """(count, rows, cols) of float32."""
         (rows, cols), draws = self.shape, -(-count // self.yield_per_draw)
-        noise = rng.standard_normal((draws, *self.torus, 2), np.float32).view(np.complex64)[..., 0]
+        # Looking normal numbers up is several times quicker than drawing them, and they are most of the work.
+        bits = rng.bit_generator.random_raw(-(-draws * self._amplitudes.size // 2)).view(np.uint16)
+        noise = np.empty((draws, *self.torus), np.complex64)
+        _look_up(_normal_quantiles(), bits, noise.view(np.float32).ravel())
         noise *= self._amplitudes
         fields = fft.fft2(noise, overwrite_x=True)
         corners = [
@@ -85,6 +110,28 @@ class Field:
         )[:count]
 
 
+@cache
+def _normal_quantiles() -> np.ndarray:
+    return ndtri((np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
+
+
+@kernel
+def _look_up(table: np.ndarray, indices: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = table[indices[i]]
+
+
+@lru_cache(maxsize=16)
+def _random_pairs(shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Steps down and across between two random cells, and the chance of each."""
+    (down, down_chances), (across, across_chances) = _steps(shape[0]), _steps(shape[1])
+    return (
+        np.repeat(down, len(across)),
+        np.tile(across, len(down)),
+        np.outer(down_chances, across_chances).ravel(),
+    )
+
+
 def _steps(extent: int) -> tuple[np.ndarray, np.ndarray]:
     """A few steps between two random cells of a line, and the chance of all the steps that each stands for."""
     edges = np.unique(np.rint(np.geomspace(1, extent, 14)))
@@ -99,20 +146,27 @@ def fit_field(shape: tuple[int, int], lags: np.ndarray, correlations: np.ndarray
     from scipy.optimize import least_squares
 
     def build(x: np.ndarray) -> Field:
-        return Field(shape, float(x[0]), float(np.exp(x[1])), float(np.exp(x[2])), float(x[3]), float(x[4]))
+        share, down, across, slant, power, swell, wide = x.tolist()
+        return Field(shape, share, exp(down), exp(across), slant, power, swell, exp(wide))
 
     weights = np.sqrt(pairs / max(pairs.max(initial=0), 1)) / np.sqrt(np.hypot(*lags.T))
     target = np.log(np.maximum(1 - correlations, 1e-5))
+    *steps, chances = _random_pairs(shape)
+    down, across = np.concatenate([lags.T, steps], axis=1)
+    extent, doubt = max(*shape, 16), SWELL_DOUBT / np.sqrt(max(pairs.max(initial=0), 1))
 
     def misfit(x: np.ndarray) -> np.ndarray:
-        model = build(x)
+        model = build(x).correlation(down, across)
         # The data were centred on their own mean, which takes the mean correlation out of every lag.
-        variogram = (1 - model.correlation(*lags.T)) / (1 - model.mean_correlation())
+        variogram = (1 - model[: len(lags)]) / (1 - chances @ model[len(lags) :])
         # A faint pull to the plain case settles whatever the data leave open, as on a lattice of one row.
-        plain = 0.004 * np.array([x[1] - x[2], x[3], x[4] - 1, 1 - x[0]])
-        return np.r_[weights * (np.log(np.maximum(variogram, 1e-5)) - target), plain]
+        plain = [x[1] - x[2], x[3], x[4] - 1, 1 - x[0], x[6] - log(extent / 4)]
+        errors = weights * (np.log(np.maximum(variogram, 1e-5)) - target)
+        return np.concatenate([errors, 0.004 * np.array(plain), [doubt * x[5]]])
 
     nearest = np.clip(correlations[:2].mean() if len(correlations) else 0, 0.02, 0.98)
-    length, longest = np.log(-1 / np.log(nearest)), np.log(4 * max(*shape, 16))
-    bounds = [0, -3, -3, -0.97, 0.4], [1, longest, longest, 0.97, 2]
-    return build(least_squares(misfit, [0.95, length, length, 0, 1.1], bounds=bounds, ftol=1e-4, xtol=1e-4).x)
+    length, longest = log(-1 / log(nearest)), log(4 * extent)
+    start = [0.95, length, length, 0, 1.1, 0.02, log(extent / 4)]
+    bounds = [0, -3, -3, -0.97, 0.4, 0, log(4) - 1e-6], [1, longest, longest, 0.97, 2, 0.999, log(extent)]
+    fitted = build(least_squares(misfit, start, bounds=bounds, ftol=1e-3, xtol=1e-3).x)
+    return fitted if fitted.swell > 0.002 else replace(fitted, swell=0.0, swell_range=1.0)

@@ -53,25 +53,32 @@ class Sorting:
             start = starts[j] = _run_starts((np.diff(level) != 0) | (np.diff(start) != 0))
         return cls(line.astype(np.int32), starts)
 
-    def response(self, j: int, part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Correlations of field j, and those that component j then gets. Ties and groups weaken them."""
+    def within_groups(self, j: int, part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What the earlier components leave open of component j, and the cells for which they leave any.
+
+        The second class, say, is a choice only among the cells that are not of the first.
+        """
+        parent = np.zeros(len(part), np.int64)
+        parent[self.cells] = self.starts[j - 1] if j else 0
+        rest = part - (np.bincount(parent, part) / np.maximum(np.bincount(parent), 1))[parent]
+        return rest, (np.bincount(parent, rest**2) > 1e-9)[parent]
+
+    def response(self, j: int, rest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Correlations of field j, and those that `rest` then gets. Ties and groups weaken them."""
         n = len(self.cells)
         first, counts = np.unique(self.starts[j], return_counts=True)
         parent = self.starts[j - 1] if j else np.zeros(n, np.int64)
         offset, size = first - parent[first], np.bincount(parent, minlength=n)[parent[first]]
-        means = np.add.reduceat(part[self.cells], first) / counts
-        means -= (
-            np.bincount(parent[first], means * counts, n) / np.maximum(np.bincount(parent, minlength=n), 1)
-        )[parent[first]]
+        means = np.add.reduceat(rest[self.cells], first) / counts
         # The component is a step function of the field, and Mehler's formula gives its correlation.
         edges = ndtri(np.stack([offset, offset + counts]) / size).clip(-9, 9)
         previous, hermite = np.zeros_like(edges), np.exp(-(edges**2) / 2) / np.sqrt(2 * np.pi)
-        terms = []
+        terms, total, placed = [], rest @ rest, size[(offset == 0) & (counts < size)].sum()
         for k in range(1, HERMITE_TERMS + 1):
-            terms.append(((hermite[0] - hermite[1]) @ (means * size) / n) ** 2 / k)
+            terms.append(((hermite[0] - hermite[1]) @ (means * size)) ** 2 / (k * max(placed, 1) * total))
             previous, hermite = hermite, (edges * hermite - np.sqrt(k - 1) * previous) / np.sqrt(k)
         latent = np.linspace(-0.5, 1, 301)
-        beyond = max(means**2 @ counts / n - sum(terms), 0) * latent.clip(0) ** (3 * HERMITE_TERMS)
+        beyond = max(means**2 @ counts / total - sum(terms), 0) * latent.clip(0) ** (3 * HERMITE_TERMS)
         return latent, np.maximum.accumulate(np.polynomial.polynomial.polyval(latent, [0, *terms]) + beyond)
 
 
@@ -85,8 +92,12 @@ def measure_fields(cells: Cells) -> list[Field]:
     parts, lags = components(cells), fitting_lags(*cells.valid.shape)
     sorting, fields = Sorting.of(parts), []
     for j, part in enumerate(parts.T):
-        correlations, pairs = correlogram(cells.valid, part, lags)
-        latent, seen = sorting.response(j, part)
+        rest, open_ = sorting.within_groups(j, part)
+        if not open_.any():
+            fields.append(Field(cells.valid.shape, 0.0, 1.0, 1.0))
+            continue
+        correlations, pairs = correlogram(cells.on_grid(open_, False), rest[open_], lags)
+        latent, seen = sorting.response(j, rest)
         fields.append(fit_field(cells.valid.shape, lags, np.interp(correlations, seen, latent), pairs))
     return fields
 

@@ -5,10 +5,12 @@ region aside every time has the opposite fault: in pure noise it is just the hig
 looks calmer than the noise is. So a region is set aside only if the rest could not have produced it.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.features import level_features
+from gridscan_core.lattice.features import LEVEL, level_features
 from gridscan_core.lattice.noise.correlogram import is_correlated
 from gridscan_core.lattice.noise.field import Field
 from gridscan_core.lattice.noise.layout import FieldLayout, components, measure_fields
@@ -19,39 +21,97 @@ from gridscan_core.resampling import NullModel, Progress, Shuffle, report
 
 MOST_SET_ASIDE = 8
 LEAST_KEPT = 0.45  # of the cells
+# Regions without an edge are the lie of the land if they are more, or cover more of the cells, than this.
+MOST_HILLS, HILLY_SHARE = 4, 0.25
+# By how much a squared z-score must pass that of the best window of noise:
+NOTABLE = 8  # to be worth a look, if cells were independent
+PLAIN = 25  # to be no work of the fitted noise
 
 
 def null_model(cells: Cells, fields: list[Field] | None) -> NullModel:
     return FieldLayout(cells, fields) if fields else Shuffle(len(cells))
 
 
-def inflation_of(mask: np.ndarray, valid: np.ndarray, fields: list[Field] | None) -> float:
-    """How many cells are worth one independent cell, when those in `mask` are compared with the rest."""
-    contrast = mask / mask.sum() - (valid & ~mask) / (valid.sum() - mask.sum())
-    return max([1.0, *(field.variance_of(contrast) / (contrast**2).sum() for field in fields or [])])
+def inflation_of(inside: np.ndarray, among: np.ndarray, fields: list[Field] | None) -> float:
+    """How many cells are worth one independent cell, when those inside are compared with the others."""
+    if not fields:
+        return 1.0
+    contrast = _contrast(inside, among & ~inside)
+    return max(1.0, *(field.variance_of(contrast) / (contrast**2).sum() for field in fields))
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A window's valid cells, and thin rims on either side of its edge."""
+
+    mask: np.ndarray
+    inner_rim: np.ndarray
+    outer_rim: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Cells, shape: Shape, window: np.ndarray) -> "Patch":
+        core, mask, wider = (
+            shape.mask(shape.grown(window, 0.1 * way, way), *cells.valid.shape) & cells.valid
+            for way in (-1, 0, 1)
+        )
+        return cls(mask, mask & ~core, wider & ~mask)
+
+    def has_edge(self, cells: Cells) -> bool:
+        """Whether most of its difference from the rest is made at its edge. A hill rises gradually."""
+        if not (self.inner_rim.any() and self.outer_rim.any()):
+            return False
+        gap = cells.gap(self.mask, cells.valid & ~self.mask)
+        return bool(cells.gap(self.inner_rim, self.outer_rim) @ gap > 0.7 * gap @ gap)
+
+    def is_plain(self, cells: Cells, rest: np.ndarray, fields: list[Field]) -> bool:
+        """Whether noise like that of `rest` could not give its level, or the jump at its edge."""
+        variances = np.maximum(cells.scores[rest[cells.valid]].var(axis=0), 1e-12)
+        for inside, outside in (self.mask, rest), (self.inner_rim, self.outer_rim):
+            if inside.any() and outside.any():
+                noise = max(field.variance_of(_contrast(inside, outside)) for field in fields)
+                if (cells.gap(inside, outside) ** 2 / variances).max() > noise * (_bar(cells) + PLAIN):
+                    return True
+        return False
 
 
 def fit_fields(cells: Cells, shape: Shape, progress: Progress = None) -> list[Field] | None:
     """A field for each component of the cells, or None if they may be taken as independent."""
     if not _correlated(cells):
         return None
-    masks, rest = [], cells
-    while len(masks) < MOST_SET_ASIDE and (mask := _strongest(rest, shape)) is not None:
-        rest = rest.without(mask)
-        if len(rest) < LEAST_KEPT * len(cells):
-            break
-        masks.append(mask)
-        report(progress, len(masks) / (MOST_SET_ASIDE + 2))
-        if not _correlated(rest):
-            break
-    while masks:
-        rest = cells.without(np.any(masks, axis=0))
-        fields = measure_fields(rest) if _correlated(rest) else None
-        plain = [mask for mask in masks if _is_plain(cells, mask, rest, fields)]
-        if len(plain) == len(masks):
+    patches = _suspects(cells, shape, progress)
+    if patches is None:
+        return None
+    while patches:
+        rest = cells.without(np.any([patch.mask for patch in patches], axis=0))
+        fields = measure_fields(rest)
+        plain = [patch for patch in patches if patch.is_plain(cells, rest.valid, fields)]
+        if len(plain) == len(patches):
             return fields
-        masks = plain
+        patches = plain
     return measure_fields(cells)
+
+
+def _suspects(cells: Cells, shape: Shape, progress: Progress) -> list[Patch] | None:
+    """The strongest regions, one after another; None if the cells that they leave are independent."""
+    patches, hills, rest = [], [], cells
+    for turn in range(MOST_SET_ASIDE):
+        patch = _strongest(rest, shape)
+        if patch is None or len(rest := rest.without(patch.mask)) < LEAST_KEPT * len(cells):
+            break
+        if not _correlated(rest):
+            return None
+        has_edge = patch.has_edge(cells)
+        hills += [] if has_edge else [patch.mask.sum()]
+        if has_edge or sum(hills) <= HILLY_SHARE * len(cells):
+            patches.append(patch)
+        if len(hills) == MOST_HILLS:
+            break
+        report(progress, turn / MOST_SET_ASIDE)
+    return patches
+
+
+def _contrast(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    return inside / np.float32(inside.sum()) - outside / np.float32(outside.sum())
 
 
 def _correlated(cells: Cells) -> bool:
@@ -63,22 +123,13 @@ def _bar(cells: Cells) -> float:
     return float(2 * np.log(len(cells)))
 
 
-def _strongest(cells: Cells, shape: Shape) -> np.ndarray | None:
+def _strongest(cells: Cells, shape: Shape) -> Patch | None:
     """The region whose level differs most, unless independent cells could differ as much."""
     sizes, features = Sizes(4, len(cells) // 2), level_features(cells)
     search = Search.of(cells.valid, shape, sizes)
     if not search.templates:
         return None
     peaks, windows = search.observe(features)
-    surface = Surface(cells, features.values, features.weights[0], shape)
-    window, statistic, _ = surface.climb(windows[peaks[:, 0].argmax(), 0], sizes)
-    return shape.mask(window, *cells.valid.shape) & cells.valid if statistic > _bar(cells) + 8 else None
-
-
-def _is_plain(cells: Cells, mask: np.ndarray, rest: Cells, fields: list[Field] | None) -> bool:
-    if fields is None:
-        return True
-    inside, outside = cells.scores[mask[cells.valid]], cells.scores[rest.valid[cells.valid]]
-    contrast = mask / len(inside) - rest.valid / len(outside)
-    variance = max(field.variance_of(contrast) for field in fields) * np.maximum(outside.var(axis=0), 1e-12)
-    return bool(((inside.mean(axis=0) - outside.mean(axis=0)) ** 2 / variance).max() > _bar(cells) + 25)
+    start = windows[peaks[:, LEVEL].argmax(), LEVEL]
+    window, statistic, _ = Surface(cells, features, LEVEL, shape).climb(start, sizes)
+    return Patch.of(cells, shape, window) if statistic > _bar(cells) + NOTABLE else None
