@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -15,11 +17,22 @@ def names(path):
     return path.name
 
 
+@pytest.fixture
+def _users_folder(tmp_path, monkeypatch):
+    """Examples may write files here, and read the two that the manual speaks of as the user's own."""
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    plots = pd.DataFrame(np.ndindex(2, 10, 12), columns=["year", "row", "col"]) + np.array([1923, 1, 1])
+    plots.assign(**{"yield": rng.normal(size=len(plots))}).to_csv("trial.csv", index=False)
+    days = pd.DataFrame({"date": pd.date_range("2024", periods=60), "flow": rng.gamma(9, size=60)})
+    days.to_excel("gauge.xlsx", sheet_name="2024", index=False)
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))], ids=names
 )
-def test_the_examples_run_from_top_to_bottom(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)  # examples may write files
+@pytest.mark.usefixtures("_users_folder")
+def test_the_examples_run_from_top_to_bottom(page):
     text, namespace = page.read_text("utf-8"), {}
     for example in EXAMPLE.finditer(text):
         lines_above = "\n" * text.count("\n", 0, example.start(1))  # so that an error names the page's line

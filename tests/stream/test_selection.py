@@ -71,6 +71,13 @@ def test_the_pvalues_pay_for_the_selection(tied):
         assert binomtest(int(alarms), 100, 0.2).pvalue > 0.001
 
 
+def test_tied_matchings_are_settled_by_time_for_the_objective_but_not_for_the_test():
+    streams = np.random.default_rng(3).normal(size=(20, 40, 2))
+    results = [gs.select_variables(rows, dependence="none", n_resamples=1) for rows in streams]
+    excess = [result.statistic - result.objective for result in results]
+    assert min(excess) == 0 < max(excess)
+
+
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
