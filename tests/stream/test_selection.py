@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
@@ -72,10 +72,13 @@ def test_the_pvalues_pay_for_the_selection(tied):
 
 
 def test_tied_matchings_are_settled_by_time_for_the_objective_but_not_for_the_test():
-    streams = np.random.default_rng(3).normal(size=(20, 40, 2))
-    results = [gs.select_variables(rows, dependence="none", n_resamples=1) for rows in streams]
-    excess = [result.statistic - result.objective for result in results]
-    assert min(excess) == 0 < max(excess)
+    # In Manhattan distance, pairing left with top and right with bottom weighs as much as the other way.
+    points = [(-9, 1), (9, -1), (1, 9), (-1, -9)]
+    streams = enumerate([*permutations(points)] * 4)
+    results = [gs.select_variables(rows, standardize=False, n_resamples=1, rng=k) for k, rows in streams]
+    blind_mean = 2 * 5 / 3  # two pairs, each with a mean gap of (N + 1) / 3
+    assert np.mean([result.statistic for result in results]) == pytest.approx(blind_mean, abs=0.3)
+    assert np.mean([result.objective for result in results]) == pytest.approx((2 + 2 + 4) / 3)
 
 
 @pytest.mark.parametrize(
