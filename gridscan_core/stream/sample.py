@@ -1,5 +1,6 @@
 """From whatever the user passed to the rows that can be tested."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,15 @@ def as_stream(rows: Any) -> Stream:
     return Stream(
         values, tuple(f"variable {j}" for j in range(values.shape[1])), pd.RangeIndex(len(values), name="row")
     )
+
+
+def order_key(values: np.ndarray) -> int:
+    """A number to seed the breaking of ties with. It depends on the order of `values`, not on their units.
+
+    With the user's seed alone, all heavily tied streams of one length would have their ties broken alike,
+    and at an unlucky length most of them would raise a false alarm.
+    """
+    return zlib.crc32(np.argsort(values, axis=0, kind="stable").astype("<i8").tobytes())
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from gridscan_core.scores import centre_and_scale
 from gridscan_core.stream.paths import level_sums
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
 from gridscan_core.stream.results import GraphResult, with_published
+from gridscan_core.stream.sample import order_key
 from gridscan_core.subgraphs.distances import check_size
 from gridscan_core.subgraphs.relaxed import MAX_RELAXED_ROWS
 from gridscan_core.subgraphs.subgraph import Subgraph
@@ -53,7 +54,7 @@ def select_variables(
 
 def _run(data: PreparedStream, n_keep: int, progress: Progress) -> SelectionResult:
     n, p = data.values.shape
-    rng = data.seed.child("selection").generator()
+    rng = data.seed.child("selection", order_key(data.values)).generator()
     values = _parted(data.values, rng)
     subsets = _subsets(p, n_keep, int(MAX_SUBSETS * min(1, (200 / n) ** 2)), rng)
     order, blind, objectives = rng.permutation(n), [], {}

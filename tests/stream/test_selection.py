@@ -71,6 +71,14 @@ def test_the_pvalues_pay_for_the_selection(tied):
         assert binomtest(int(alarms), 100, 0.2).pvalue > 0.001
 
 
+@pytest.mark.parametrize("n", [30, 40, 50, 60])
+def test_rare_events_get_even_pvalues_under_the_default_seed(n):
+    rng = np.random.default_rng(n)
+    streams = [rng.permutation(n) < 2 for _ in range(40)]
+    pvalues = [gs.select_variables(s, n_keep=1, dependence="none", n_resamples=99).pvalue for s in streams]
+    assert np.mean(pvalues) == pytest.approx(0.5, abs=0.15)
+
+
 def test_tied_matchings_are_settled_by_time_for_the_objective_but_not_for_the_test():
     # In Manhattan distance, pairing left with top and right with bottom weighs as much as the other way.
     points = [(-9, 1), (9, -1), (1, 9), (-1, -9)]
