@@ -7,7 +7,6 @@ import numpy as np
 
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.features import KERNEL, LOCAL, level_features, scan_features
-from gridscan_core.lattice.noise import inflation_of
 from gridscan_core.lattice.refine import Surface
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.scanner import Candidate, Scanner, Settings
@@ -30,12 +29,7 @@ class Findings:
         """Fit the candidate on all the cells, and keep it as a region or as the fringe of an earlier one."""
         shape, limits = self.settings.shape, self.cells.valid.shape
         among = self.cells.without(self._taken)
-        local = shape.mask(shape.grown(candidate.window, BELT, 1), *scanner.cells.valid.shape)
-        inflation = self.step**2 * inflation_of(
-            shape.mask(candidate.window, *scanner.cells.valid.shape) & scanner.cells.valid,
-            scanner.cells.valid & local if candidate.channel == LOCAL else scanner.cells.valid,
-            scanner.fields,
-        )
+        inflation = self.step**2 * _inflation(scanner, candidate)
         if self.step > 1:
             candidate = self._on_all_cells(candidate, among)
         region = Region.of(
@@ -93,11 +87,24 @@ class Findings:
             shared = (margin & whole).sum()
             wraps = shared > part.size / 6
             is_crumb = part.size < whole.sum() / 4 and (_widened(margin, 1 + self.step) & whole).any()
-            if (wraps or is_crumb) and self.cells.gap(part.mask, rest) @ self.cells.gap(
-                region.mask, rest
-            ) > -0.25:
+            if (wraps or is_crumb) and not self._are_opposed(part, region, rest):
                 return k
         return None
+
+    def _are_opposed(self, a: Region, b: Region, rest: np.ndarray) -> bool:
+        """Whether one is clearly above the rest and the other clearly below."""
+        return bool(rest.any() and self.cells.gap(a.mask, rest) @ self.cells.gap(b.mask, rest) < -0.25)
+
+
+def _inflation(scanner: Scanner, candidate: Candidate) -> float:
+    if scanner.noise is None:
+        return 1.0
+    shape, valid = scanner.settings.shape, scanner.cells.valid
+    around = shape.mask(shape.grown(candidate.window, BELT, 1), *valid.shape)
+    inside = shape.mask(candidate.window, *valid.shape) & valid
+    return scanner.noise.inflation(
+        inside, valid & around if candidate.channel == LOCAL else valid, candidate.view
+    )
 
 
 def _widened(mask: np.ndarray, cells: int) -> np.ndarray:

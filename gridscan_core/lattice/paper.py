@@ -9,7 +9,7 @@ from gridscan_core.checks import choice, number, whole_number
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.exhaustive import NOT_ALLOWED, Sweep, fine_features, fits_inside
-from gridscan_core.lattice.noise import fit_fields, null_model
+from gridscan_core.lattice.noise import fit_noise, null_model
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.windows import Disk, Template
 from gridscan_core.resampling import (
@@ -87,8 +87,8 @@ def max_mmd_test(
     null, p, independent, observed = np.empty(0), np.nan, np.nan, statistic
     if n_resamples:
         observed = quick.peaks(np.arange(len(cells), dtype=np.int32)[None])[0]
-        fields = fit_fields(cells, shape) if dependence == "auto" else None
-        models = [None, fields] if fields else [None]
+        noise = fit_noise(cells, shape) if dependence == "auto" else None
+        models = [None, noise.joint_fields] if noise else [None]
         marks = np.linspace(0.1, 1, len(models) + 1)
         nulls = [
             resample(

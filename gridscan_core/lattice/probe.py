@@ -1,6 +1,7 @@
 """The test of one disk that was chosen before the data were seen."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -8,11 +9,14 @@ import numpy as np
 from gridscan_core.checks import choice, number
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.features import scan_features
-from gridscan_core.lattice.noise import fit_fields, inflation_of, null_model
+from gridscan_core.lattice.features import ScanFeatures
+from gridscan_core.lattice.noise import fit_noise
 from gridscan_core.lattice.region import Region
+from gridscan_core.lattice.tracks import resample_tracks, tracks_of
 from gridscan_core.lattice.windows import Disk
-from gridscan_core.resampling import JointTest, Progress, Rng, Seed, check_resamples, resample, stage
+from gridscan_core.resampling import JointTest, Progress, Rng, Seed, check_resamples, stage
+
+KERNEL = "gaussian", None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,24 +57,28 @@ def probe_disk(
             f"This disk holds {len(inside):,} of the {len(cells):,} cells that have a value, and the test "
             "needs two inside and two outside. Move the disk or change its radius."
         )
-    features = scan_features(cells, "gaussian", None)
-
-    def measure(orders: np.ndarray) -> np.ndarray:
-        sums = features.values[orders[:, inside]].sum(axis=1, dtype=float)
-        return np.column_stack([np.linalg.norm(part, axis=1) for part in np.hsplit(sums, [features.levels])])
-
-    fields = fit_fields(cells, shape, stage(progress, 0, 0.1)) if dependence == "auto" else None
-    null, cost = null_model(cells, fields), len(cells) * (20 + 30 * len(fields or []))
-    rows = resample(measure, null, n_resamples, Seed.of(rng), cost=cost, progress=stage(progress, 0.1, 1))
-    test = JointTest.of(measure(np.arange(len(cells))[None])[0], rows)
+    noise = fit_noise(cells, shape, stage(progress, 0, 0.1)) if dependence == "auto" else None
+    tracks, measure = tracks_of(cells, noise, KERNEL), partial(_lengths, inside)
+    observed = np.array([measure(track.features, np.arange(len(cells))[None])[0] for track in tracks])
+    rows = resample_tracks(
+        tracks, measure, lambda _: 30.0 * len(inside), n_resamples, Seed.of(rng), stage(progress, 0.1, 1)
+    )
+    test = JointTest.of(observed, rows)
+    view = tracks[test.scores.max(axis=1).argmax()].view
     region = Region.of(
         shape,
         window,
         cells,
         pvalue=test.pvalue,
-        kernel=("gaussian", None),
-        inflation=inflation_of(mask, cells.valid, fields),
+        kernel=KERNEL,
+        inflation=noise.inflation(mask, cells.valid, view) if noise else 1.0,
     )
     return ProbeResult(
         statistic=test.statistic, pvalue=test.pvalue, region=region, null_distribution=test.null_distribution
     )
+
+
+def _lengths(inside: np.ndarray, features: ScanFeatures, orders: np.ndarray) -> np.ndarray:
+    """(orders, 2): the lengths of the disk's sums of level features and of kernel features."""
+    sums = features.values[orders[:, inside]].sum(axis=1, dtype=float)
+    return np.column_stack([np.linalg.norm(part, axis=1) for part in np.hsplit(sums, [features.levels])])

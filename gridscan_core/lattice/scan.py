@@ -9,7 +9,7 @@ from gridscan_core.checks import choice, number, whole_number
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.findings import Findings
-from gridscan_core.lattice.noise import Field, Patch, null_model
+from gridscan_core.lattice.noise import Field, Noise, Patch, null_model
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.scanner import Candidate, Scanner, Settings
 from gridscan_core.lattice.search import Sizes
@@ -18,7 +18,7 @@ from gridscan_core.lattice.windows import SHAPES
 from gridscan_core.resampling import Progress, Rng, Seed, check_resamples, report, stage
 
 ALWAYS_IN_FULL = 10_000  # cells up to which every resample is drawn even when the p-value is plainly large
-FEWEST_EFFECTIVE_CELLS = 20
+FEWEST_EFFECTIVE_CELLS = 25
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,14 +34,21 @@ class ScanResult:
     null_distribution: np.ndarray = field(repr=False)
     alpha: float = field(repr=False)
     cells: Cells = field(repr=False)
-    fields: list[Field] | None = field(repr=False)  # the correlation that was allowed for, if any
+    noise: Noise | None = field(repr=False)  # the correlation that was allowed for, if any
     more_regions: bool = field(repr=False)  # whether the search stopped at `max_regions`
     step: int = field(repr=False, default=1)  # above 1, a smooth picture was searched at every few cells
 
     @property
     def effective_cells(self) -> float:
         """How many independent cells the lattice is worth."""
-        return _effective_cells(self.cells, self.fields)
+        return self.noise.effective_cells if self.noise else len(self.cells)
+
+    @property
+    def fields(self) -> list[Field] | None:
+        """The Gaussian fields that lay out whole cells as correlated as these; None for independent cells."""
+        if self.noise is None:
+            return None
+        return [part.magnified(self.step, self.cells.valid.shape) for part in self.noise.joint_fields]
 
     def lookalike(self, rng: Rng = 0, *, independent: bool = False) -> np.ndarray:
         """One resample as a lattice: the same values, placed as they might be with no anomaly."""
@@ -90,11 +97,11 @@ def scan_lattice(
     least = whole_number("min_size", min_size, 2)
     most = len(cells) // 2 if max_size is None else whole_number("max_size", max_size, least)
     settings = Settings(window, Sizes(least, most), (kernel, bandwidth), alpha)
-    step, fields = 1, None
+    step, noise = 1, None
     if dependence == "auto":
-        step, fields = fit_thinned(cells, window, settings.sizes, stage(progress, 0, 0.05))
+        step, noise = fit_thinned(cells, window, settings.sizes, stage(progress, 0, 0.05))
     sizes = Sizes(max(least // step**2, min(least, 4)), most // step**2)
-    scanner = Scanner(cells.thinned(step), replace(settings, sizes=sizes), fields)
+    scanner = Scanner(cells.thinned(step), replace(settings, sizes=sizes), noise)
     if not scanner.search.templates:
         raise InputError(
             f"No {shape} of {least} to {most} cells is searched on this lattice. "
@@ -102,10 +109,10 @@ def scan_lattice(
         )
 
     seed, give_up = Seed.of(rng), max(alpha, 0.1) if len(cells) > ALWAYS_IN_FULL else None
-    name = "correlated" if fields else "shuffled"
+    name = "correlated" if noise else "shuffled"
     test = scanner.test(n_resamples, seed.child(name), give_up, stage(progress, 0.05, 0.75))
     independent = test.pvalue
-    if fields:
+    if noise:
         independent = _shuffled_pvalue(scanner, n_resamples, seed, give_up, stage(progress, 0.75, 0.8))
     findings, best = Findings(cells, step, settings), scanner.best(test)
     findings.add(scanner, best)
@@ -126,7 +133,7 @@ def scan_lattice(
         null_distribution=test.null_distribution,
         alpha=alpha,
         cells=cells,
-        fields=[field.magnified(step, cells.valid.shape) for field in fields] if fields else None,
+        noise=noise,
         more_regions=significant and len(findings.regions) == max_regions,
         step=step,
     )
@@ -143,15 +150,12 @@ def _shuffled_pvalue(
 
 def _is_decisive(scanner: Scanner, best: Candidate) -> bool:
     """A few hills are too few to judge one more by, but no hill has a cliff all round it."""
-    cells, fields = scanner.cells, scanner.fields
-    if not fields or _effective_cells(cells, fields) >= FEWEST_EFFECTIVE_CELLS:
+    noise = scanner.noise
+    if noise is None or noise.effective_cells >= FEWEST_EFFECTIVE_CELLS:
         return True
-    patch = Patch.of(cells, scanner.settings.shape, best.window)
-    significant = best.pvalue <= scanner.settings.alpha
-    return significant and patch.has_edge(cells) and patch.is_plain(cells, cells.valid & ~patch.mask, fields)
-
-
-def _effective_cells(cells: Cells, fields: list[Field] | None) -> float:
-    if not fields:
-        return len(cells)
-    return min(len(cells), fields[0].effective_cells() * len(cells) / cells.valid.size)
+    patch = Patch.of(scanner.cells, scanner.settings.shape, best.window)
+    return (
+        best.pvalue <= scanner.settings.alpha
+        and patch.has_edge(scanner.cells)
+        and not noise.could_give(patch)
+    )

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.features import KERNEL, LEVEL, scan_features
-from gridscan_core.lattice.noise import Field, null_model
+from gridscan_core.lattice.features import KERNEL, LEVEL, LOCAL
+from gridscan_core.lattice.noise import Noise
 from gridscan_core.lattice.refine import Surface
 from gridscan_core.lattice.search import Search, Sizes
+from gridscan_core.lattice.tracks import resample_tracks, tracks_of
 from gridscan_core.lattice.windows import Shape
-from gridscan_core.resampling import JointTest, Progress, Seed, critical_value, joint_test, pvalue, resample
-from gridscan_core.scores import standardized
+from gridscan_core.resampling import JointTest, Progress, Seed, critical_value, joint_test, pvalue
 
 # Taken off each channel's scores, in null standard deviations. Most of the level goes to shifts in level,
 # which are commonest and hardest. The local channel leans most on the fitted correlation, so it gets least.
@@ -29,20 +29,25 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A window that no neighbour beats, on `channel` and within `sizes`."""
+    """A window that no neighbour beats, on one channel of one track, and within `sizes`."""
 
     window: np.ndarray
+    track: int
+    view: int  # of the noise
     channel: int
     sizes: Sizes
     pvalue: float
 
 
 class Scanner:
-    def __init__(self, cells: Cells, settings: Settings, fields: list[Field] | None) -> None:
-        self.cells, self.settings, self.fields = cells, settings, fields
-        self.features = scan_features(cells, *settings.kernel)
-        self.search = Search.of(cells.valid, settings.shape, settings.sizes, local=bool(fields))
-        self.peaks, self.windows = self.search.observe(self.features)
+    """`peaks` and `windows` have an entry for each track, size and channel."""
+
+    def __init__(self, cells: Cells, settings: Settings, noise: Noise | None) -> None:
+        self.cells, self.settings, self.noise = cells, settings, noise
+        self.tracks = tracks_of(cells, noise, settings.kernel)
+        self.search = Search.of(cells.valid, settings.shape, settings.sizes, local=noise is not None)
+        found = [self.search.observe(track.features) for track in self.tracks]
+        self.peaks, self.windows = (np.array([pair[k] for pair in found]) for k in (0, 1))
 
     def without(self, mask: np.ndarray) -> "Scanner | None":
         """The search of the other cells, if there is anything left to search."""
@@ -50,20 +55,14 @@ class Scanner:
         if not rest.testable:
             return None
         settings = replace(self.settings, sizes=replace(sizes, most=min(sizes.most, len(rest) // 2)))
-        scanner = Scanner(rest, settings, self.fields)
-        return scanner if scanner.search.templates else None
+        scanner = Scanner(rest, settings, self.noise)
+        return scanner if scanner.peaks.any() else None
 
     def test(self, count: int, seed: Seed, give_up: float | None, progress: Progress) -> JointTest:
-        null, measure = null_model(self.cells, self.fields), partial(self.search.peaks, self.features)
-        cost = self.search.cost(self.features) + 20 * len(self.cells) * len(self.fields or [])
+        draw = partial(resample_tracks, self.tracks, self.search.peaks, self.search.cost)
+        handicap = HANDICAPS[: self.peaks.shape[2]]
         return joint_test(
-            self.peaks,
-            lambda more, part, step: resample(measure, null, more, part, cost=cost, progress=step),
-            count,
-            seed,
-            handicap=HANDICAPS[: self.peaks.shape[1]],
-            give_up_above=give_up,
-            progress=progress,
+            self.peaks, draw, count, seed, handicap=handicap, give_up_above=give_up, progress=progress
         )
 
     def shuffled_bound(self) -> float:
@@ -71,50 +70,74 @@ class Scanner:
 
         It is Bernstein's inequality, which Hoeffding showed to hold without replacement, times the windows.
         """
-        level = self.features.of(LEVEL)
-        inside = self._inside(self.windows[self.peaks[:, LEVEL].argmax(), LEVEL])
-        total, lengths = np.linalg.norm(level[inside].sum(axis=0)), (level**2).sum(axis=1)
+        track, size = np.unravel_index(self.peaks[..., LEVEL].argmax(), self.peaks.shape[:2])
+        level, inside = self.tracks[track].features.of(LEVEL), self._inside(self.windows[track, size, LEVEL])
+        total, lengths = float(np.linalg.norm(level[inside].sum(axis=0))), (level**2).sum(axis=1, dtype=float)
         room = inside.sum() * lengths.mean() + np.sqrt(lengths.max()) * total / 3
-        return float(2 * len(level) ** 2 * np.exp(-float(total**2 / max(2 * room, 1e-30))))
+        return float(2 * len(self.tracks) * len(level) ** 2 * np.exp(-(total**2) / max(2 * room, 1e-30)))
 
     def best(self, test: JointTest) -> Candidate:
-        """The most surprising window, or the core of it if the rest is only that core's halo."""
-        scores = np.where(self.peaks > 0, test.scores, -np.inf)
-        best = self._climb(test, scores, test.pvalue)
-        if best.channel == KERNEL:
-            scores[:, KERNEL] = -np.inf
-            chance = pvalue(scores.max(), test.null_distribution) if self.peaks[:, LEVEL].any() else 1
-            if chance <= test.pvalue <= self.settings.alpha:
-                core = self._climb(test, scores, chance)
-                return core if self._explains(core, best) else best
+        """The most surprising window; or a part of it, where it only wraps up stronger and smaller things."""
+        scores = np.where(self.peaks > 0, test.scores, -np.inf if self.peaks.any() else 0)
+        best = self._climb(test, scores, self.settings.sizes, test.pvalue)
+        if (
+            best.channel == LOCAL
+            and pvalue(scores[..., :LOCAL].max(), test.null_distribution)
+            <= test.pvalue
+            <= self.settings.alpha
+        ):
+            # Plain ground between two anomalies differs from its belt too, and no longer will without them.
+            other = self._climb(test, scores[..., :LOCAL], self.settings.sizes, test.pvalue)
+            inside = self._inside(other.window)
+            best = best if self._inside(best.window)[inside].mean() > 0.3 else other
+        while best.pvalue <= self.settings.alpha and (part := self._part(test, scores, best)):
+            best = part
         return best
 
-    def _climb(self, test: JointTest, scores: np.ndarray, chance: float) -> Candidate:
+    def _climb(self, test: JointTest, scores: np.ndarray, sizes: Sizes, chance: float) -> Candidate:
         """The window with the highest score, moved and resized cell by cell."""
-        size, channel = (int(k) for k in np.unravel_index(scores.argmax(), scores.shape))
-        surface = Surface(self.cells, self.features, channel, self.settings.shape)
-        start, sizes = self.windows[size, channel], self.settings.sizes
-        window, statistic, count = surface.climb(start, sizes)
+        k, size, channel = (int(index) for index in np.unravel_index(scores.argmax(), scores.shape))
+        surface = Surface(self.cells, self.tracks[k].features, channel, self.settings.shape)
+        window, statistic, count = surface.climb(self.windows[k, size, channel], sizes)
         # Among correlated cells the climb can leave a surprising small region for a large, ordinary hill.
-        nearest = np.abs(np.log(self.search.areas / max(count, 1))).argmin()
         needed = min(0.8 * scores.max(), critical_value(test.null_distribution, self.settings.alpha))
-        if test.score_of(np.sqrt(statistic), (nearest, channel)) < needed:
+        if test.score_of(np.sqrt(statistic), (k, self._nearest(count), channel)) < needed:
             sizes = replace(sizes, most=min(sizes.most, int(1.5 * self.search.areas[size])))
-            window = surface.climb(start, sizes)[0]
-        return Candidate(window, channel, sizes, chance)
+            window = surface.climb(self.windows[k, size, channel], sizes)[0]
+        return Candidate(window, k, self.tracks[k].view, channel, sizes, chance)
 
-    def _explains(self, core: Candidate, whole: Candidate) -> bool:
-        """Whether a shift in the core is most of what sets the whole apart, in the data's own units.
+    def _part(self, test: JointTest, scores: np.ndarray, whole: Candidate) -> Candidate | None:
+        """A window within `whole` that is significant, and whose level is far from that of the remainder.
 
-        Ranks cannot tell: to them a faint dark halo is as extreme as the bright spot that it surrounds.
+        One large window round two spots, or round a spot and its halo, can outscore each of them.
         """
-        inner, outer = self._inside(core.window), self._inside(whole.window)
-        if self.cells.is_class.any() or not 0.8 * inner.sum() < (inner & outer).sum() < 0.8 * outer.sum():
-            return False
-        values = standardized(self.cells.values)
-        values -= np.median(values[~outer], axis=0)
-        shift = values[inner & outer].sum(axis=0)
-        return bool(shift @ shift / (inner & outer).sum() > 2 / 3 * (values[outer] ** 2).sum())
+        outer, areas = self._inside(whole.window), self.search.areas
+        scores = np.where(
+            ((outer.sum() / 20 <= areas) & (areas <= outer.sum() / 2))[:, None], scores, -np.inf
+        )
+        scores[..., KERNEL] = -np.inf
+        critical = critical_value(test.null_distribution, self.settings.alpha)
+        if not scores.max() > critical:
+            return None
+        sizes = replace(whole.sizes, most=int(0.6 * outer.sum()))
+        part = self._climb(test, scores, sizes, pvalue(scores.max(), test.null_distribution))
+        inner, level = self._inside(part.window), self.tracks[part.track].features.of(LEVEL)
+        if (inner & outer).sum() < 0.7 * inner.sum() or inner.sum() > sizes.most:
+            return None
+        own, remainder = (
+            level[side].mean(axis=0) - level[~outer].mean(axis=0) for side in (inner, outer & ~inner)
+        )
+        # Where the values spread more than elsewhere, so do the levels of their parts.
+        spread = (
+            max(level[outer & ~inner].var(axis=0).mean(), level.var(axis=0).mean()) / level.var(axis=0).mean()
+        )
+        z = np.linalg.norm(own - remainder) * np.sqrt(inner.sum() * (1 - inner.sum() / outer.sum()) / spread)
+        apart = test.score_of(float(z), (part.track, self._nearest(inner.sum()), LEVEL)) > critical
+        return part if apart and own @ remainder < 0.55 * own @ own else None
+
+    def _nearest(self, count: int) -> int:
+        """The size that was searched which is most like a window of so many cells."""
+        return int(np.abs(np.log(self.search.areas / max(count, 1))).argmin())
 
     def _inside(self, window: np.ndarray) -> np.ndarray:
         return self.settings.shape.mask(window, *self.cells.valid.shape)[self.cells.valid]

@@ -6,9 +6,9 @@ Only the search and its resamples are thinned. Regions are fitted and described 
 import numpy as np
 
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.noise import Field, fit_fields
+from gridscan_core.lattice.noise import Noise, fit_noise
 from gridscan_core.lattice.noise.correlogram import correlogram
-from gridscan_core.lattice.noise.layout import components
+from gridscan_core.lattice.noise.views import views
 from gridscan_core.lattice.search import Sizes
 from gridscan_core.lattice.windows import Shape
 from gridscan_core.resampling import Progress
@@ -20,15 +20,17 @@ LEAST_CORRELATION = 0.75  # between the neighbours that are kept
 
 def fit_thinned(
     cells: Cells, shape: Shape, sizes: Sizes, progress: Progress = None
-) -> tuple[int, list[Field] | None]:
-    """The step between the rows and columns to search, and the fields of the cells that it keeps."""
+) -> tuple[int, Noise | None]:
+    """The step between the rows and columns to search, and the noise of the cells that it keeps."""
     step = _step(cells, sizes)
     if step > 1 and (kept := cells.thinned(step)).testable:
-        fields = fit_fields(kept, shape, progress)
+        noise = fit_noise(kept, shape, progress)
         # Flat shapes on a noisy or flat ground look smooth too, until they are set aside.
-        if fields and all(field.correlation(*np.eye(2)).min() > LEAST_CORRELATION**2 for field in fields):
-            return step, fields
-    return 1, fit_fields(cells, shape, progress)
+        if noise and all(
+            field.correlation(*np.eye(2)).min() > LEAST_CORRELATION**2 for field in noise.fields
+        ):
+            return step, noise
+    return 1, fit_noise(cells, shape, progress)
 
 
 def _step(cells: Cells, sizes: Sizes) -> int:
@@ -37,7 +39,7 @@ def _step(cells: Cells, sizes: Sizes) -> int:
     if len(steps) < 2:
         return 1
     lags = (steps[:, None, None] * np.eye(2, dtype=int)).reshape(-1, 2)
-    found = [correlogram(cells.valid, part, lags)[0].reshape(-1, 2) for part in components(cells).T]
+    found = [correlogram(cells.valid, view.scores[:, 0], lags)[0].reshape(-1, 2) for view in views(cells)]
     variogram = 1 - np.stack(found, axis=1).reshape(len(steps), -1)
     # Where the next cell differs as much as one further off, each brings noise of its own to average over.
     smooth = (variogram <= 1 - LEAST_CORRELATION) & (variogram >= np.sqrt(steps)[:, None] * variogram[0])

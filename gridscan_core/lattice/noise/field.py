@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
-from math import exp, log
 
 import numpy as np
 from scipy import fft
 from scipy.special import ndtri
 
 from gridscan_core.compiled import kernel
-
-SWELL_DOUBT = 4  # the fewer the cells, the more misfit it takes to believe in swells
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +33,12 @@ class Field:
 
     def mean_correlation(self) -> float:
         """Between two cells taken at random."""
-        down, across, chances = _random_pairs(self.shape)
+        down, across, chances = random_pairs(self.shape)
         return float(chances @ self.correlation(down, across))
 
     def effective_cells(self) -> float:
         """How many independent cells would show as many distinct patterns: (tr C)² / tr C², for centred cells."""
-        down, across, chances = _random_pairs(self.shape)
+        down, across, chances = random_pairs(self.shape)
         mean = self.mean_correlation()
         return float((1 - mean) ** 2 / (chances @ (self.correlation(down, across) - mean) ** 2))
 
@@ -122,7 +119,7 @@ def _look_up(table: np.ndarray, indices: np.ndarray, out: np.ndarray) -> None:
 
 
 @lru_cache(maxsize=16)
-def _random_pairs(shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def random_pairs(shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Steps down and across between two random cells, and the chance of each."""
     (down, down_chances), (across, across_chances) = _steps(shape[0]), _steps(shape[1])
     return (
@@ -139,34 +136,3 @@ def _steps(extent: int) -> tuple[np.ndarray, np.ndarray]:
     middles = (first + last) / 2
     chances = (last - first + 1) * (extent - middles) / extent**2
     return np.r_[-middles, 0, middles], np.r_[chances, 1 / extent, chances]
-
-
-def fit_field(shape: tuple[int, int], lags: np.ndarray, correlations: np.ndarray, pairs: np.ndarray) -> Field:
-    """Weighted least squares on the logarithm of the variogram, which keeps smooth fields smooth."""
-    from scipy.optimize import least_squares
-
-    def build(x: np.ndarray) -> Field:
-        share, down, across, slant, power, swell, wide = x.tolist()
-        return Field(shape, share, exp(down), exp(across), slant, power, swell, exp(wide))
-
-    weights = np.sqrt(pairs / max(pairs.max(initial=0), 1)) / np.sqrt(np.hypot(*lags.T))
-    target = np.log(np.maximum(1 - correlations, 1e-5))
-    *steps, chances = _random_pairs(shape)
-    down, across = np.concatenate([lags.T, steps], axis=1)
-    extent, doubt = max(*shape, 16), SWELL_DOUBT / np.sqrt(max(pairs.max(initial=0), 1))
-
-    def misfit(x: np.ndarray) -> np.ndarray:
-        model = build(x).correlation(down, across)
-        # The data were centred on their own mean, which takes the mean correlation out of every lag.
-        variogram = (1 - model[: len(lags)]) / (1 - chances @ model[len(lags) :])
-        # A faint pull to the plain case settles whatever the data leave open, as on a lattice of one row.
-        plain = [x[1] - x[2], x[3], x[4] - 1, 1 - x[0], x[6] - log(extent / 4)]
-        errors = weights * (np.log(np.maximum(variogram, 1e-5)) - target)
-        return np.concatenate([errors, 0.004 * np.array(plain), [doubt * x[5]]])
-
-    nearest = np.clip(correlations[:2].mean() if len(correlations) else 0, 0.02, 0.98)
-    length, longest = log(-1 / log(nearest)), log(4 * extent)
-    start = [0.95, length, length, 0, 1.1, 0.02, log(extent / 4)]
-    bounds = [0, -3, -3, -0.97, 0.4, 0, log(4) - 1e-6], [1, longest, longest, 0.97, 2, 0.999, log(extent)]
-    fitted = build(least_squares(misfit, start, bounds=bounds, ftol=1e-3, xtol=1e-3).x)
-    return fitted if fitted.swell > 0.002 else replace(fitted, swell=0.0, swell_range=1.0)

@@ -2,7 +2,8 @@
 
 The cells are sorted, a Gaussian field is drawn, and the lowest cell goes where the field is lowest, and so
 on. With several bands the cells are sorted into groups by their first component, each group by the second,
-and so on, with a field for each. A cell keeps its bands together, so their joint distribution is intact.
+and so on, with a field for each. A cell keeps its bands together, so their joint distribution is intact,
+but the groups are coarse, and extreme cells lie together less than they should: see `views`.
 """
 
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from scipy.special import ndtri
 from gridscan_core.compiled import kernel
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.noise.correlogram import correlogram, fitting_lags
-from gridscan_core.lattice.noise.field import Field, fit_field
+from gridscan_core.lattice.noise.field import Field
+from gridscan_core.lattice.noise.fit import fit_field
 from gridscan_core.scores import principal_axes, unit_variance, varies
 
 MOST_COMPONENTS = 8
