@@ -1,11 +1,12 @@
 """The four power tables of Koyak's slides, every cell, printed as Markdown beside the published figures.
 
-    python -m benchmarks.slides_tables --runs 2000 --keep slides.csv
+    python -m benchmarks.slides_tables --runs 1000 --keep slides.csv
 
 With --keep, the counts are saved as they grow, and a later call goes on from them.
 """
 
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -43,13 +44,27 @@ def markdown(table: pd.DataFrame) -> str:
     return "\n".join([*lines, "", f"{table['runs'].min():,} runs a cell."])
 
 
+def recheck(table: pd.DataFrame, runs: int, jobs: int) -> str:
+    """The cells that differ, again: on new data, as luck may have picked them, and with more resamples."""
+    lines = ["| change | Δ | test | slides | new data, 999 resamples |", "|---" * 5 + "|"]
+    for cell in slides.beside_published(table).query("not agrees").itertuples():
+        grid, prepare = {"table": cell.table, "effect": cell.effect}, partial(slides.prepare, n_resamples=999)
+        again = gs.power_study(
+            slides.simulate, slides.TESTS[cell.test], grid, prepare=prepare, runs=runs, n_jobs=jobs, rng=1
+        ).iloc[0]
+        ours = f"{again['power']:.3f} ({again['low']:.3f} to {again['high']:.3f})"
+        lines.append(f"| {cell.table} | {cell.effect:g} | {cell.test} | {cell.published:.2f} | {ours} |")
+    return "\n".join(lines)
+
+
 def main() -> None:
     parser = ArgumentParser(description="Rerun the slides' power tables.")
     parser.add_argument("--runs", type=int, default=1000, help="for each cell")
     parser.add_argument("--jobs", type=int, default=1, help="workers; -1 for all cores")
     parser.add_argument("--keep", type=Path, help="a CSV file to save to and resume from")
     options = parser.parse_args()
-    print(markdown(study(options.runs, options.jobs, options.keep)))
+    table = study(options.runs, options.jobs, options.keep)
+    print(markdown(table), recheck(table, options.runs, options.jobs), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ original = as_stream(run(source.data))
 with st.sidebar:
     st.subheader("The monitor")
     about = "The first rows, from which it learns what is normal. They should hold no change. More is better."
-    key, first = ("baseline_generated", 45) if source.simulation else ("baseline", 25)
+    key, first = ("baseline_generated", 35) if source.simulation else ("baseline", 25)
     share = slider("Baseline", key, (5, 90), first, 1, format="%d%%", help=about)
     run_length = steps(
         "Rows between false alarms",

@@ -10,7 +10,7 @@ from gridscan_core.figures.style import CHANCE, DATA, FOUND, RIVAL, TRUTH, axis,
 from gridscan_core.stream.monitor import Replay
 
 MOST_ALARMS = 300  # that get a mark
-MARGINS = {"l": 72, "r": 8, "b": 8}  # the same for both pictures, so that their times line up
+MARGINS = {"l": 72, "r": 12, "b": 8}  # the same for both pictures, so that their times line up
 
 
 def shown_columns(replay: Replay) -> list[int]:
@@ -30,7 +30,7 @@ def watched_chart(replay: Replay, columns: list[int], *, start: int | None = Non
     else:
         picture = series_chart(stream, columns)
     picture.update_layout(
-        height=max(210, 50 + 66 * len(columns)),
+        height=max(210, 40 + 74 * len(columns)),
         showlegend=False,
         margin=MARGINS | {"t": 28},
         xaxis={"title": None, "showticklabels": False},
@@ -43,19 +43,37 @@ def evidence_chart(replay: Replay, *, start: int | None = None, height: int = 30
     traces = []
     for name, colour, shares in (("Level", DATA, replay.level), ("Spread", RIVAL, replay.spread)):
         kept = replay.baseline + thinned(shares[replay.baseline :])
-        traces.append(line(when[kept], shares[kept], colour, name, yhoverformat=".0%"))
+        traces.append(
+            line(
+                when[kept],
+                shares[kept],
+                colour,
+                name,
+                width=2 if len(when) <= 400 else 1.2,
+                yhoverformat=".2f",
+            )
+        )
     traces.append(line(when[[replay.baseline, -1]], [1, 1], FOUND, "Limit", dash="dot", hoverinfo="skip"))
     rows = np.array([alarm.index for alarm in replay.alarms], int)
     rows = rows[:: len(rows) // MOST_ALARMS + 1]
     peaks = np.maximum(replay.level[rows], replay.spread[rows])
     traces.append(
-        line(when[rows], peaks, FOUND, "Alarm", mode="markers", marker={"size": 11}, yhoverformat=".0%")
+        line(
+            when[rows],
+            peaks,
+            FOUND,
+            "Alarm",
+            mode="markers",
+            marker={"size": 11},
+            cliponaxis=False,
+            yhoverformat=".2f",
+        )
     )
     top = max(1.25, 1.08 * peaks.max(initial=0))
     picture = figure(
         traces,
         time_axis(replay.stream) | {"range": when[[0, -1]]},
-        axis("Evidence", range=[0, top], tickformat=".0%", dtick=0.5 if top < 3 else None),
+        axis("Evidence (the limit is 1)", range=[0, top], dtick=0.5 if top < 3 else None),
         height=height,
         margin=MARGINS | {"t": 32},
     )

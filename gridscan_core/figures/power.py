@@ -33,12 +33,12 @@ def power_chart(
     x: dict[str, Any],
     colours: Colours,
     *,
-    goal: float | None,
+    goal: float,
     height: int = 440,
 ) -> go.Figure:
     """A curve for each test in a table that has one setting for each value of `along`."""
     picture = figure(_curves(table, along, colours), x, _share_axis("Changes caught", 1), height=height)
-    return picture if goal is None else _with_rule(picture, goal, f"{goal:.0%}", "left")
+    return _with_rule(picture, goal)
 
 
 def published_chart(table: pd.DataFrame, x: dict[str, Any], colours: Colours) -> go.Figure:
@@ -63,12 +63,12 @@ def false_alarm_chart(
     if table[along].nunique() > 1:
         traces = _curves(table, along, colours)
     else:
-        traces, x = [_bars(table, colours)], axis("", tickangle="auto")
+        traces, x = [_bars(table, colours)], axis("")
     # Few heights, so that the axis seldom moves while the intervals shrink.
     top = next(top for top in (0.2, 0.5, 1) if top == 1 or not (table["high"] > top).any())
     y = _share_axis("False alarms", top)
     picture = figure(traces, x, y, height=height, showlegend=False, bargap=0.45)
-    return _with_rule(picture, alpha, f"{alpha:.0%}", "right")
+    return _with_rule(picture, alpha)
 
 
 def _share_axis(title: str, top: float) -> dict[str, Any]:
@@ -77,12 +77,13 @@ def _share_axis(title: str, top: float) -> dict[str, Any]:
     )
 
 
-def _with_rule(picture: go.Figure, height: float, label: str, side: str) -> go.Figure:
+def _with_rule(picture: go.Figure, height: float) -> go.Figure:
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": height, "y1": height}
-    place = {"xref": "paper", "x": int(side == "right"), "xanchor": side, "y": height, "yanchor": "bottom"}
+    place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 9, "y": height}
     return picture.update_layout(
         shapes=[rule | {"line": {"color": CHANCE, "dash": "dash", "width": 1.5}}],
-        annotations=[place | {"text": label, "showarrow": False}],
+        annotations=[place | {"text": f"{height:.0%}", "showarrow": False}],
+        margin_r=44,
     )
 
 
@@ -95,7 +96,7 @@ def _curves(table: pd.DataFrame, along: str, colours: Colours) -> list[Trace]:
     for test, rows in table.groupby("test", sort=False):
         rows, colour = rows[rows["runs"] > 0].sort_values(along), colours[test]
         x, edge = rows[along].to_numpy(), np.r_[rows["low"], rows["high"][::-1]]
-        fill = {"fill": "toself", "fillcolor": faded(colour, 0.16), "legendgroup": test}
+        fill = {"fill": "toself", "fillcolor": faded(colour, 0.13), "legendgroup": test}
         bands.append(line(np.r_[x, x[::-1]], edge, colour, width=0, **fill))
         dots = {"mode": "lines+markers", "marker": {"size": 7}, "legendgroup": test}
         curves.append(line(x, rows["power"], colour, text(test), width=3, **dots, **_hover(rows)))
@@ -107,7 +108,7 @@ def _bars(table: pd.DataFrame, colours: Colours) -> Trace:
     return {
         "type": "bar",
         "name": "",
-        "x": [text(test).replace(" ", "<br>", 1) for test in table["test"]],
+        "x": [text(test) for test in table["test"]],
         "y": share,
         "marker": {"color": [colours[test] for test in table["test"]]},
         "error_y": {"array": table["high"] - share, "arrayminus": share - table["low"], "color": CHANCE},

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.features import ScanFeatures
+from gridscan_core.lattice.features import LEVEL, ScanFeatures
 from gridscan_core.lattice.search import Search, Sizes
 from gridscan_core.lattice.windows import Disk
 from gridscan_core.resampling import Progress, Rng, Seed, check_resamples, pvalue, resample
@@ -43,15 +43,15 @@ def gaussian_scan_test(
     if not search.templates:
         raise InputError(f"No disk of {FEWEST_CELLS} cells fits in half of this lattice. Use a larger one.")
     observed = _features(sphered(cells.values))
-    peaks, windows = search.observe(observed)
+    peaks, windows = (part[:, LEVEL] for part in search.observe(observed))
 
     def measure(samples: np.ndarray) -> np.ndarray:
         own_cells = np.arange(len(samples) * len(cells), dtype=np.int32).reshape(len(samples), -1)
-        return search.peaks(_features(np.concatenate(samples)), own_cells).max(axis=(1, 2))
+        return search.peaks(_features(np.concatenate(samples)), own_cells)[..., LEVEL].max(axis=1)
 
     null, cost = _NormalCells(observed.values.shape), search.cost(observed) + 30 * observed.values.size
     simulated = resample(measure, null, n_resamples, Seed.of(rng), cost=cost, progress=progress)
-    row, col, radius = windows[peaks.argmax(), 0]
+    row, col, radius = windows[peaks.argmax()]
     return GaussianScanResult(
         statistic=float(_log_ratio(peaks.max(), len(cells))),
         pvalue=pvalue(peaks.max(), simulated),
@@ -72,7 +72,7 @@ class _NormalCells:
 
 
 def _features(values: np.ndarray) -> ScanFeatures:
-    return ScanFeatures(np.ascontiguousarray(values, np.float32), np.ones((1, values.shape[1]), np.float32))
+    return ScanFeatures(np.ascontiguousarray(values, np.float32), np.ones(values.shape[1], bool))
 
 
 def _log_ratio(peaks: np.ndarray, cells: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The user's own data as the noise of a study: lookalikes with their values and dependence, and no anomaly."""
+"""The user's own data as the noise of a study: lookalikes with their dependence and no anomaly."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,6 +13,24 @@ from gridscan_core.resampling import Progress, Rng, Seed
 from gridscan_core.scores import centre_and_scale
 from gridscan_core.stream.changes import detect_changes
 from gridscan_core.stream.prepared import PreparedStream, prepare_stream
+
+COARSE = 0.02  # in standard deviations: a finer step between recorded values plays no part
+
+
+def _rounded(values: np.ndarray, recorded: np.ndarray, rng: Rng) -> np.ndarray:
+    """`values` on the steps that each column of `recorded` keeps to, if any: up or down, fairly, at random.
+
+    Otherwise the least shift would show, as counts of 0.01 and 1.01 among counts of 0 and 1.
+    """
+    out, luck = values.astype(float), Seed.of(rng).generator().random(values.shape)
+    for j, column in enumerate(recorded.T):
+        levels = np.unique(column)
+        if len(levels) > 1 and (step := np.diff(levels).min()) > COARSE * column.std():
+            steps = (levels - levels[0]) / step
+            if np.abs(steps - steps.round()).max() < 1e-3:
+                whole = np.floor(((out[..., j] - levels[0]) / step).round(3) + luck[..., j])
+                out[..., j] = levels[0] + step * whole
+    return out
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +57,17 @@ class StreamNoise:
             values[:, np.argsort(sample.columns)], tuple(self.units), sample.stream.index[sample.rows]
         )
 
+    def as_recorded(self, changed: Stream, rng: Rng = 0) -> Stream:
+        """A draw with a change in it, no finer than the data were recorded: counts stay counts."""
+        sample = self.data.sample
+        return replace(
+            changed, values=_rounded(changed.values, sample.values[:, np.argsort(sample.columns)], rng)
+        )
 
-def stream_noise(rows: Any, *, progress: Progress = None) -> StreamNoise:
+
+def stream_noise(rows: Any, *, rng: Rng = 0, progress: Progress = None) -> StreamNoise:
     """The noise of a stream: what is left once the steps and drifts that `detect_changes` finds are gone."""
-    found = detect_changes(rows, progress=progress)
+    found = detect_changes(rows, rng=rng, progress=progress)
     sample = found.data.sample
     values, times = sample.values, sample.rows
     if moves := [change for change in found.changes if change.aspect == "level" or change.differences]:
@@ -51,6 +76,7 @@ def stream_noise(rows: Any, *, progress: Progress = None) -> StreamNoise:
         ramps = np.column_stack([np.interp(times, span, (0, 1)) for span in spans])
         ramps -= ramps.mean(axis=0)
         values -= ramps @ np.linalg.lstsq(ramps, values - values.mean(axis=0))[0]
+        values = _rounded(values, sample.values, rng)
     calm = sample.stream.values.astype(float)
     calm[np.ix_(sample.rows, sample.columns)] = values
     return StreamNoise(prepare_stream(replace(sample.stream, values=calm)), len(moves))
@@ -77,6 +103,12 @@ class LatticeNoise:
         """A cell with a value, at random: anomalies do not keep clear of borders and gaps."""
         row, col = Seed.of(rng).generator().choice(np.argwhere(self.cells.valid))
         return int(row), int(col)
+
+    def as_recorded(self, changed: Lattice, rng: Rng = 0) -> Lattice:
+        """A draw with a disk in it, no finer than the data were recorded: counts stay counts."""
+        recorded = np.atleast_3d(self.cells.lattice.values)[self.cells.valid]
+        rounded = _rounded(np.atleast_3d(changed.values), recorded, rng)
+        return replace(changed, values=rounded.reshape(changed.values.shape))
 
 
 def lattice_noise(values: Any, *, rng: Rng = 0, progress: Progress = None) -> LatticeNoise:

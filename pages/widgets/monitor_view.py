@@ -7,6 +7,7 @@ from gridscan_core.exports.recipe import Step, snippet
 from gridscan_core.figures.monitor import evidence_chart, shown_columns, watched_chart
 from gridscan_core.readers.log import counted
 from gridscan_core.stream.monitor import Alarm, Replay
+from gridscan_core.stream.monitor.online import FEWEST_ROWS
 from gridscan_core.verdicts.words import when
 from pages.widgets.charts import chart, open_tab, table
 from pages.widgets.text import plain
@@ -27,10 +28,7 @@ def show_replay(replay: Replay, key: str, start: int | None, *, generated: bool)
         st.warning("The change lies inside the baseline, and is learnt as normal. Shorten the baseline.")
         start, generated = None, False
     elif replay.baseline_changes:
-        st.warning(
-            f"The baseline itself seems to change, at {plain(_label(replay, replay.baseline_changes[0]))}. "
-            "A monitor needs a steady one, or its alarms come late or wrongly. End the baseline before then."
-        )
+        st.warning(_unsteady(replay))
 
     @st.fragment(run_every=SECONDS_A_FRAME if playing else None)
     def frame() -> None:
@@ -39,27 +37,30 @@ def show_replay(replay: Replay, key: str, start: int | None, *, generated: bool)
             st.session_state["monitor_frame"] += 1
             if (shown := st.session_state["monitor_frame"]) >= FRAMES:
                 _play(None)
-                st.rerun()
             now = replay.until(replay.baseline + -(-replay.watched * shown // FRAMES))
         with st.container(border=True, key="verdict", gap="xsmall"):
-            st.subheader(plain(_headline(now, start)), anchor=False)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.subheader(plain(_headline(now, start)), anchor=False, width="stretch")
+                label, icon = ("Skip to the end", "skip_next") if playing else ("Replay", "play_arrow")
+                if st.button(label, "play", icon=f":material/{icon}:", type="primary"):
+                    _play(None if playing else key)
             st.markdown(plain(_details(now, start, generated)))
         chart(watched_chart(now, shown_columns(replay), start=start), "watched")
-        chart(evidence_chart(now, start=start), "evidence")
+        chart(evidence_chart(now, start=start), "evidence", caption=EVIDENCE)
 
     frame()
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        if playing:
-            st.button("Skip to the end", "skip", on_click=_play, args=(None,), icon=":material/skip_next:")
-        else:
-            st.button(
-                "Replay", "replay", on_click=_play, args=(key,), icon=":material/play_arrow:", type="primary"
-            )
-        st.caption(EVIDENCE, width="stretch")
 
 
 def _play(key: str | None) -> None:
     st.session_state.update(monitor_playing=key, monitor_frame=0)
+    st.rerun()  # the whole page, to start or stop the timer
+
+
+def _unsteady(replay: Replay) -> str:
+    row = replay.baseline_changes[0]
+    where = f"at {plain(_label(replay, row))}" if row >= FEWEST_ROWS else "from its first rows"
+    remedy = "End it before then." if row >= FEWEST_ROWS else "Use a calmer stretch, if there is one."
+    return f"The baseline itself seems to change, {where}. That makes alarms late or wrong. {remedy}"
 
 
 def _label(replay: Replay, row: int) -> str:
@@ -68,7 +69,7 @@ def _label(replay: Replay, row: int) -> str:
 
 
 def _finding(alarm: Alarm) -> str:
-    return f"the {alarm.aspect} of {alarm.variable} has {'risen' if alarm.rising else 'fallen'}"
+    return f"the {alarm.aspect} of {alarm.variable} had {'risen' if alarm.rising else 'fallen'}"
 
 
 def _headline(replay: Replay, start: int | None) -> str:
@@ -94,8 +95,9 @@ def _details(replay: Replay, start: int | None, generated: bool) -> str:
             )
     chance = replay.expected_alarms
     sentences.append(
-        f"In all, {counted(len(replay.alarms), 'alarm')} in {counted(replay.watched, 'row')} watched. With no "
-        f"change, chance alone would give about {f'{chance:.2g}' if chance < 10 else f'{chance:,.0f}'}."
+        f"In all, {counted(len(replay.alarms), 'alarm')} in {counted(replay.watched, 'row')} watched. "
+        "With no change, chance alone would give about "
+        f"{f'{chance:.2g}' if chance < 10 else f'{chance:,.0f}'}."
     )
     return " ".join(sentences)
 
@@ -120,15 +122,18 @@ def show_details(replay: Replay, step: Step) -> None:
 
 def _method(replay: Replay) -> None:
     memory = (
-        "Successive rows of the baseline resemble each other, so only what earlier rows do not predict counts."
+        "Successive rows of the baseline resemble each other, so only what earlier rows do not "
+        "predict counts."
         if replay.correlated
         else "Successive rows of the baseline look unrelated, so each row counts in full."
     )
     points = [
-        f"It learnt what is normal from the first {replay.baseline:,} rows, without assuming a bell curve. {memory}",
+        f"It learnt what is normal from the first {replay.baseline:,} rows, without assuming a bell "
+        f"curve. {memory}",
         "It never looks ahead. One wild row is not enough for an alarm: a change has to last a few rows.",
-        f"The limit comes from rehearsals on reshuffled baselines, so that false alarms are on average at least "
-        f"{replay.run_length:,} rows apart. A short baseline makes for a cautious limit, and so for late alarms.",
+        "The limit comes from rehearsals on reshuffled baselines, so that false alarms are on "
+        f"average at least {replay.run_length:,} rows apart. A short baseline makes for a cautious "
+        "limit, and so for late alarms.",
         *replay.notes,
     ]
     if len(shown := shown_columns(replay)) < len(replay.stream.columns):

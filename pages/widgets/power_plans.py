@@ -11,6 +11,7 @@ import streamlit as st
 import gridscan_core as gs
 from gridscan_core.exports.recipe import Step
 from gridscan_core.power.own_noise import LatticeNoise, StreamNoise
+from gridscan_core.readers.log import counted
 from pages.widgets.controls import choose, slider, steps, switch
 from pages.widgets.power_tests import GRID_TESTS, RESAMPLES, SERIES_TESTS, Contender, chosen_tests
 from pages.widgets.running import reading, run
@@ -23,6 +24,8 @@ OWN_FILE = "Like my own file"
 SERIES_REACH = {"mean": 1.2, "spread": 0.6, "correlation": 0.9}
 GRID_REACH = {"mean": 0.6, "spread": 0.6, "shape": 1.0, "tails": 1.2, "rate": 0.6}
 OWN_REACH = 2.4
+# Some changes are defined in one background only. Counts cannot be shifted or stretched and stay counts.
+GRID_CHANGES = {"normal": ("mean", "spread", "shape", "tails"), "counts": ("rate",)}
 SWEEPS = {
     "n_rows": [25, 50, 100, 200, 400],
     "n_variables": [2, 3, 5, 10, 20, 40],
@@ -83,8 +86,8 @@ def series_plan() -> Plan | None:
     with effects:
         settings = _settings("power_series", fixed, along, SERIES_REACH[change], most)
         tests = chosen_tests("series", SERIES_TESTS, fixed.get("n_rows", SWEEPS["n_rows"][-1]))
-    sizes = [f"{fixed[f'n_{what}']:,} {what}" for what in ("rows", "variables") if f"n_{what}" in fixed]
-    scene = f"Each run is a new series of {' and '.join(sizes).replace('1 variables', '1 variable')} that changes halfway."
+    sizes = [counted(fixed[f"n_{what}s"], what) for what in ("row", "variable") if f"n_{what}s" in fixed]
+    scene = f"Each run is a new series of {' and '.join(sizes)} that changes halfway."
     return Plan(
         simulate=gs.simulate_stream,
         prepare=prepare,
@@ -101,11 +104,8 @@ def grid_plan() -> Plan | None:
         return None
     own = isinstance(origin, Step)
     prefix, axes = "own_grid" if own else "power_grid", {"Effect": "effect", "Radius": "radius"}
-    # Some changes are defined in one background only.
-    offered = {"normal": ("shape", "tails"), "counts": ("rate",)}.get(origin, ())
-    changes = {
-        name: each for name, each in LATTICE_CHANGES.items() if each[0] in ("mean", "spread", *offered)
-    }
+    offered = GRID_CHANGES.get(origin, ("mean", "spread"))
+    changes = {name: each for name, each in LATTICE_CHANGES.items() if each[0] in offered}
     change, most, meaning = _change(prefix, "Inside the disk", changes, own=own)
     along = switch(
         "Plot against", f"{prefix}_axis", axes if own else axes | {"Values": "bands"}, width="stretch"
@@ -194,8 +194,8 @@ def _own_scene(size: str, removed: int, findings: str) -> str:
 
 def _changed_series(noise: StreamNoise, *, rng: np.random.Generator, **change: Any) -> gs.Stream:
     quiet = noise.draw(rng)
-    return gs.inject_change(quiet, start=len(quiet.values) // 2, **change)
+    return noise.as_recorded(gs.inject_change(quiet, start=len(quiet.values) // 2, **change), rng)
 
 
 def _changed_grid(noise: LatticeNoise, *, rng: np.random.Generator, **change: Any) -> gs.Lattice:
-    return gs.plant_disk(noise.draw(rng), center=noise.place(rng), **change)
+    return noise.as_recorded(gs.plant_disk(noise.draw(rng), center=noise.place(rng), **change), rng)

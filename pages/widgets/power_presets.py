@@ -41,9 +41,10 @@ def _show_slides(results: pd.DataFrame) -> None:
     with st.container(border=True, key="verdict", gap="xsmall"):
         st.subheader("Do the published figures hold up?", anchor=False)
         st.markdown(
-            "Koyak's slides give how often four tests catch a jump halfway through 200 rows. Rings are his figures; "
-            "dots are our runs, and bands hold our true share with 95% confidence. At 0 nothing changes, so every "
-            f"alarm there is false. So far **{results['agrees'].sum()} of the {len(results)} rings** lie in their band."
+            "Koyak's slides give how often four tests catch a jump halfway through 200 rows. Rings "
+            "are his figures; dots are our runs, and bands hold our true share with 95% confidence. "
+            f"At 0 nothing changes, so every alarm there is false. So far **{results['agrees'].sum()} "
+            f"of the {len(results)} rings** lie in their band."
         )
     colours = {name: each.colour for name, each in SLIDES_TESTS.items()}
     places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
@@ -61,10 +62,14 @@ def risk_curves(runs: int) -> None:
     with st.container(border=True, key="verdict", gap="xsmall"):
         st.subheader("How small a disk can the paper's test find?", anchor=False)
         st.markdown(
-            "Zou, Liang and Poor prove that errors die out once the smallest disk holds enough cells, and that "
-            "“enough” grows only as the logarithm of the grid's side: doubling the side adds a fixed few cells."
+            "Zou, Liang and Poor prove that errors die out once the smallest disk holds enough "
+            "cells, and that “enough” grows only as the logarithm of the grid's side: doubling the "
+            "side adds a fixed few cells."
         )
-    risk = run(Step("risk", gs.simulate_risk, (), {"runs": runs}), "Simulating grids with and without a disk")
+    risk = run(
+        Step("risk", gs.simulate_risk, (), {"radii": (1, 2, 3, 4, 5), "runs": runs}),
+        "Simulating grids with and without a disk",
+    )
     left, right = st.columns(2, gap="medium")
     with left:
         about = "A larger grid has more places for a false alarm, so it needs a larger disk."
@@ -75,10 +80,13 @@ def risk_curves(runs: int) -> None:
             about,
         )
     with right:
-        about = "The dotted line is the most that the paper's theorem allows, cut off at 1, where it promises nothing."
+        about = (
+            "The dotted line is the most that the paper's theorem allows, cut off at 1, where it "
+            "promises nothing."
+        )
         chart(risk_chart(risk, height=440), "risk_log", "By its size over the logarithm of the side", about)
     st.caption(
-        f"Each point adds two shares, each of {runs:,} runs: empty grids that raised an alarm, and grids with a disk "
-        "that raised none. 0 is perfect, and tossing a coin gives 1. The alarm sounds at half the disk's true difference "
-        "from the rest, as in the paper's Corollary 1."
+        f"Each point adds two shares, each of {runs:,} runs: empty grids that raised an alarm, and "
+        "grids with a disk that raised none. 0 is perfect, and tossing a coin gives 1. The alarm "
+        "sounds at half the disk's true difference from the rest, as in the paper's Corollary 1."
     )

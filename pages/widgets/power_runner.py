@@ -1,4 +1,4 @@
-"""A study that runs behind its page: only while someone is looking, and never on all of the server's cores."""
+"""A study that runs behind its page: only while someone is looking, and taking turns with others."""
 
 import threading
 import time

@@ -33,7 +33,8 @@ SERIES_TESTS = {
     "ESPM": Contender(
         gs.espm_test,
         DATA,
-        "Ensemble sum of pair maxima. It pairs similar rows many times over, and asks if partners are close in time.",
+        "Ensemble sum of pair maxima. It pairs similar rows many times over, and asks if partners "
+        "are close in time.",
         500,
     ),
     "Relaxed ESPM": Contender(
@@ -48,13 +49,15 @@ SERIES_TESTS = {
     "SCM": Contender(
         gs.scm_test,
         SERIES[5],
-        "Simultaneous cross-match. It pairs similar rows once, and asks if too few pairs straddle some moment.",
+        "Simultaneous cross-match. It pairs similar rows once, and asks if too few pairs straddle "
+        "some moment.",
         2000,
     ),
     CLASSICAL: Contender(
         _textbook_jjs,
         RIVAL,
-        "The test of James, James and Siegmund (JJS) for a jump in the mean. It assumes bell-shaped, independent rows.",
+        "The test of James, James and Siegmund (JJS) for a jump in the mean. It assumes bell-shaped, "
+        "independent rows.",
     ),
 }
 GRID_TESTS = {
@@ -63,10 +66,11 @@ GRID_TESTS = {
         FOUND,
         "The test behind the verdict on the Grids page.",
     ),
-    "The paper's": Contender(
+    "Paper": Contender(
         partial(gs.max_mmd_test, n_resamples=RESAMPLES, max_size=1009),
         DATA,
-        "The test of Zou, Liang and Poor: the largest raw difference between a disk's values and the rest. It is slow.",
+        "The test of Zou, Liang and Poor: the largest raw difference between a disk's values and the "
+        "rest. It is slow.",
         10_000,
     ),
     CLASSICAL: Contender(
@@ -75,6 +79,10 @@ GRID_TESTS = {
         "The likelihood scan for a disk with another mean. It assumes bell-shaped, independent cells.",
     ),
 }
+
+
+def glossary(tests: dict[str, Contender]) -> str:
+    return "\n".join(f"- **{name}.** {each.about}" for name, each in tests.items())
 
 
 def chosen_tests(key: str, tests: dict[str, Contender], size: int) -> dict[str, Contender]:
@@ -86,7 +94,7 @@ def chosen_tests(key: str, tests: dict[str, Contender], size: int) -> dict[str, 
         default=[name for name in tests if name in (OURS, "ESPM", CLASSICAL)],
         key=f"power_{key}_tests",
         bind="query-params",
-        help="\n".join(f"- **{name}**: {each.about}" for name, each in tests.items()),
+        help=glossary(tests),
     )
     if slow := [name for name in names if size > tests[name].most]:
         st.caption(f"Left out as too slow at this size: {', '.join(slow)}.")

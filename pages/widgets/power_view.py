@@ -8,9 +8,9 @@ import streamlit as st
 import gridscan_core as gs
 from gridscan_core.figures.power import false_alarm_chart, power_chart, sweep_axis
 from gridscan_core.verdicts.words import amount, listed
-from pages.widgets.charts import chart, table
+from pages.widgets.charts import chart
 from pages.widgets.power_plans import Plan
-from pages.widgets.power_tests import Contender
+from pages.widgets.power_tests import Contender, glossary
 from pages.widgets.text import plain
 
 AXES = {
@@ -21,23 +21,28 @@ AXES = {
     "bands": "Values in each cell",
 }
 # Where more of something makes a change easier to catch: how to name an amount of it.
-AMOUNTS = {"effect": "an effect of {:.2f}", "n_rows": "{:,.0f} rows", "radius": "a radius of {:.1f} cells"}
-ROUGH = 30  # runs a point, below which the answer says that it is rough
+AMOUNTS = {
+    "effect": ("an effect of {}", ".2f"),
+    "n_rows": ("{} rows", ",.0f"),
+    "radius": ("a radius of {} cells", ".1f"),
+}
+FEWEST, ROUGH = 4, 30  # runs a point: from which there is an answer, and up to which it is called rough
 MOST_UNITS = 3
 
 
 def show_study(plan: Plan, alpha: float, goal: float, results: pd.DataFrame) -> None:
     quiet = results[results["effect"] == 0]
     curves = results if plan.along == "effect" else results.drop(quiet.index)
-    if (results["runs"] == 0).any():
-        headline, details = "Running the first round.", ["The curves fill in from the left."]
+    runs = int(results["runs"].min())
+    if runs < FEWEST:
+        headline, details = "The first runs are coming in.", []
     elif plan.along in AMOUNTS:
         headline, details = _smallest(plan, curves, goal)
     else:
         headline, details = _ends(plan, curves), []
     with st.container(border=True, key="verdict", gap="xsmall"):
         st.subheader(plain(headline), anchor=False)
-        rough = ["This is still rough."] * (0 < results["runs"].min() < ROUGH)
+        rough = ["This is still rough."] * (runs < ROUGH)
         st.markdown(plain(" ".join([*rough, *details, _false_alarms(quiet, alpha)])))
 
     colours = {name: each.colour for name, each in plan.tests.items()}
@@ -48,16 +53,19 @@ def show_study(plan: Plan, alpha: float, goal: float, results: pd.DataFrame) -> 
         picture = power_chart(curves, plan.along, x, colours, goal=goal)
         chart(picture, "power", "Power: how often the change is caught", about)
     with right:
-        about = f"A fair test stays at the dashed {alpha:.0%} or below. Above it, a test's power is not to be trusted."
+        about = (
+            f"A fair test stays at the dashed {alpha:.0%} or below. Above it, a test's power is not "
+            "to be trusted."
+        )
         picture = false_alarm_chart(quiet, plan.along, x, colours, alpha=alpha)
         chart(picture, "false_alarms", "Alarms when nothing is there", about)
     show_tests(plan.tests, results)
 
 
 def show_tests(tests: dict[str, Contender], results: pd.DataFrame) -> None:
-    table(pd.DataFrame({"Test": list(tests), "What it is": [each.about for each in tests.values()]}))
+    st.markdown(glossary(tests))
     st.download_button(
-        "The numbers",
+        "Download the numbers",
         results.to_csv(index=False),
         "gridscan-power.csv",
         "text/csv",
@@ -69,39 +77,41 @@ def show_tests(tests: dict[str, Contender], results: pd.DataFrame) -> None:
 
 def _smallest(plan: Plan, curves: pd.DataFrame, goal: float) -> tuple[str, list[str]]:
     first, *others = gs.smallest_detectable(curves, plan.along, power=goal).itertuples()
-    named, least, most = AMOUNTS[plan.along].format, curves[plan.along].min(), curves[plan.along].max()
+    (phrase, digits), least, most = AMOUNTS[plan.along], curves[plan.along].min(), curves[plan.along].max()
 
     def needs(size: float) -> str:
-        return (
-            f"more than {named(most)}"
-            if not isfinite(size)
-            else f"at most {named(size)}"
-            if size == least
-            else named(size)
-        )
+        if not isfinite(size):
+            return f"more than {most:{digits}}"
+        return f"{'at most' if size == least else 'about'} {size:{digits}}"
 
     details = []
     if not isfinite(first.smallest):
         details.append(f"Try {'larger effects' if plan.along == 'effect' else 'a larger effect'}.")
     elif first.smallest > least:
-        upper = named(first.high) if isfinite(first.high) else "more than was tried"
-        details.append(f"Allowing for luck in the runs, it is between {named(first.low)} and {upper}.")
+        upper = f"to {first.high:{digits}}" if isfinite(first.high) else "upwards"
+        details.append(
+            f"Allowing for luck in the runs, it may be anywhere from {first.low:{digits}} {upper}."
+        )
         if plan.units and plan.along == "effect":
-            moves = [(name, first.smallest * unit) for name, unit in list(plan.units.items())[:MOST_UNITS]]
-            named_moves = [f"{amount(move, move)} in {name}" for name, move in moves]
-            rest = ["likewise in the rest"] * (len(plan.units) > MOST_UNITS)
-            details.append(f"In the data's own units, that is {listed(named_moves + rest)}.")
-    if others:
-        details.append("; ".join(f"{other.test} needs {needs(other.smallest)}" for other in others) + ".")
-    return f"To catch the change {goal:.0%} of the time, {first.test} needs {needs(first.smallest)}.", details
+            details.append(_in_units(first.smallest, plan.units))
+    details += [f"{other.test} needs {needs(other.smallest)}." for other in others]
+    needed = phrase.format(needs(first.smallest))
+    return f"To catch the change {goal:.0%} of the time, {first.test} needs {needed}.", details
+
+
+def _in_units(effect: float, units: dict[str, float]) -> str:
+    moves = [f"{amount(effect * unit, effect * unit)} in {name}" for name, unit in units.items()]
+    named = moves[:MOST_UNITS] + ["likewise in the rest"] * (len(moves) > MOST_UNITS)
+    return f"In the data's own units, that is {listed(named)}{', all at once' * (len(moves) > 1)}."
 
 
 def _ends(plan: Plan, curves: pd.DataFrame) -> str:
     name = next(iter(plan.tests))
     few, *_, many = curves[curves["test"] == name].to_dict("records")
+    noun = "variables" if plan.along == "n_variables" else "value in each cell"
     return (
-        f"As the {AXES[plan.along].lower()} go from {few[plan.along]} to {many[plan.along]}, {name} goes from "
-        f"catching {few['power']:.0%} of these changes to {many['power']:.0%}."
+        f"With {few[plan.along]} {noun}, {name} catches {few['power']:.0%} of these changes; "
+        f"with {many[plan.along]}, it catches {many['power']:.0%}."
     )
 
 

@@ -58,7 +58,8 @@ def replay_stream(
     stream = as_stream(rows)
     if (count := len(stream.values)) <= FEWEST_ROWS:
         raise InputError(
-            f"A monitor needs {FEWEST_ROWS} rows to learn from and more to watch, and there are {count} in all."
+            f"A monitor needs {FEWEST_ROWS} rows to learn from and more to watch, and there are "
+            f"{count} in all."
         )
     whole_number("baseline", baseline, FEWEST_ROWS, count - 1)
     learnt = Stream(stream.values[:baseline], stream.columns, stream.index[:baseline])
