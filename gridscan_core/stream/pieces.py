@@ -74,7 +74,15 @@ class Pieces:
             found.append((int(splits[best]), float(gains[best])))
             at = splits[best]
             gains[((starts < at) & (at < stops)) | (np.abs(splits - at) < shortest)] = -np.inf
-        return found
+        # Close breaks can knock out every stretch that holds the one between them, so look between them too.
+        edges = np.array([0, *sorted(at for at, _ in found), self.size])
+        wide = np.diff(edges) >= 2 * shortest
+        if len(found) > 1 and wide.any():
+            between = zip(
+                *self._best_splits(edges[:-1][wide], edges[1:][wide], shortest, sloping), strict=True
+            )
+            found += [(int(at), float(gain)) for at, gain in between if gain > least_gain]
+        return sorted(found, key=lambda pair: -pair[1])[:most]
 
     def _best_splits(
         self, starts: np.ndarray, stops: np.ndarray, shortest: int, sloping: bool

@@ -33,6 +33,11 @@ def _level(scores: Scores, rows: slice) -> np.ndarray:
     return scores.sphered[rows] / np.sqrt(2 + scores.radii[rows])
 
 
+def _common_level(scores: Scores, rows: slice) -> np.ndarray:
+    # Sensors, regions and products often rise or fall together, each by too little to show alone.
+    return scores.normal[rows].sum(axis=1, keepdims=True) / np.sqrt(2 + scores.radii[rows])
+
+
 def _overall_spread(scores: Scores, rows: slice) -> np.ndarray:
     return scores.radii[rows]
 
@@ -64,11 +69,13 @@ LEVEL = Channel("level", _level, 0.0)
 
 
 def channels(variables: int) -> list[Channel]:
-    found = [LEVEL, Channel("spread", _overall_spread, 0.3)]
+    """Plainest first."""
+    found = [LEVEL, *[Channel("level", _common_level, 0.9)] * (variables > 2)]
+    found.append(Channel("spread", _overall_spread, 0.3))
     if variables > 1:
-        found += [Channel("spread", _each_spread, 1.0), Channel("correlation", _correlation, 0.7)]
+        found += [Channel("spread", _each_spread, 1.2), Channel("correlation", _correlation, 1.0)]
     if variables <= MOST_SHAPED:
-        found.append(Channel("shape", _shape, 1.0))
+        found.append(Channel("shape", _shape, 1.2))
     return found
 
 

@@ -14,8 +14,8 @@ from gridscan_core.subgraphs.subgraph import Subgraph
 
 SHORTEST = 5  # rows; anything briefer is a spike
 LANES = 32  # resamples that go through the scan side by side
-STRETCH_HANDICAP = 1.2  # of a stretch in the middle, against a single split
-ENSEMBLE_HANDICAP = 0.2
+STRETCH_HANDICAP = 1.6  # of a stretch in the middle, against a single split
+ENSEMBLE_HANDICAP = 0.4
 
 
 def pooling(n: int) -> int:
@@ -45,7 +45,7 @@ def scan_window(
     give_up_above: float | None = None,
     progress: Progress = None,
 ) -> WindowTest:
-    """Test `rows` for change with `count` reorderings of runs of `block` rows, jointly with ESPM on `ensemble`."""
+    """Test `rows` by `count` reorderings of runs of `block` rows, jointly with ESPM on `ensemble`."""
     n, pooled = len(rows), pooling(len(rows))
     scores, watched = Scores(rows), [LEVEL] if level_only else channels(rows.shape[1])
     size = n // pooled
@@ -111,12 +111,18 @@ def _stretches(n: int, shortest: int) -> np.ndarray:
 def _scan(
     features: np.ndarray, bounds: np.ndarray, stretches: np.ndarray, orders: np.ndarray, peaks: np.ndarray
 ) -> None:
-    """peaks[order, channel, group]: the largest sum of squares that a stretch of the group explains."""
+    """peaks[order, channel, group]: the largest sum of squares that a stretch of the group explains.
+
+    For the splits it is the mean of order 6, not the largest: a real change lifts a whole run of splits.
+    """
     n = features.shape[1]
     items = np.empty((n, LANES), np.uint32)
     running, squares = np.empty((n + 1, LANES), np.float32), np.empty((len(stretches), LANES), np.float32)
     best = np.empty((peaks.shape[2], LANES), np.float32)
+    powers, splits = np.empty(LANES), 0
     running[0] = 0
+    while splits < len(stretches) and stretches[splits, 2] == 0:
+        splits += 1
     for first in range(0, len(orders), LANES):
         lanes = min(LANES, len(orders) - first)
         for lane in range(lanes):
@@ -125,6 +131,7 @@ def _scan(
         for channel in range(len(bounds) - 1):
             squares[:] = 0
             best[:] = 0
+            powers[:] = 0
             for f in range(bounds[channel], bounds[channel + 1]):
                 for t in range(n):
                     for lane in range(lanes):
@@ -139,6 +146,9 @@ def _scan(
                 weight = np.float32(n / (length * (n - length)))
                 for lane in range(lanes):
                     best[group, lane] = max(best[group, lane], weight * squares[s, lane])
+                for lane in range(lanes if s < splits else 0):
+                    powers[lane] += np.float64(weight * squares[s, lane]) ** 6
             for lane in range(lanes):
+                best[0, lane] = (powers[lane] / splits) ** (1 / 6)
                 for group in range(len(best)):
                     peaks[first + lane, channel, group] = best[group, lane]

@@ -1,5 +1,6 @@
 """Splitting a stream until no window is significant, then confirming each break between its neighbours."""
 
+from bisect import insort
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridscan_core.resampling import Progress, report, stage
-from gridscan_core.stream.changes.features import LEVEL, Channel, Scores
+from gridscan_core.stream.changes.features import Channel, Scores
 from gridscan_core.stream.changes.scan import WindowTest, scan_window, shortest_piece
 from gridscan_core.stream.changes.shapes import WORTH_OF_A_WALK, Form, Shape, fit_shape
 from gridscan_core.stream.pieces import polynomial
@@ -83,8 +84,9 @@ class Segmenter:
         return sorted(places)
 
     def _confirmed(self, places: list[int]) -> list[Finding]:
-        """Move each break to where it fits best between its neighbours, and drop those that do not hold up."""
-        edges, moves = [0, *places, self.size], 2 * len(places)
+        """Move each break to where it fits best between its neighbours, and drop those that fail."""
+        edges, moves = [0, *places, self.size], 3 * len(places)
+        heard = set(places)
         while True:
             found = [self.examine(a, b, alone=True) for a, b in zip(edges, edges[2:], strict=False)]
             held = [f for f in found if f and f.shape.form is not Form.TREND]
@@ -95,7 +97,13 @@ class Segmenter:
             moved = [k for k, f in enumerate(held) if f.shape.at != edges[k + 1]]
             if not moved or not moves:  # two breaks can chase each other for ever
                 return [_kept_at(f, at) for f, at in zip(held, edges[1:-1], strict=True)]
-            edges[moved[0] + 1], moves = held[moved[0]].shape.at, moves - 1
+            k, at, moves = moved[0] + 1, held[moved[0]].shape.at, moves - 1
+            # A plain step does not give way to another change in its window: both get a hearing.
+            if edges[k] in self.plain and abs(at - edges[k]) >= self.shortest and at not in heard:
+                heard.add(at)
+                insort(edges, at)
+            else:
+                edges[k] = at
 
     def examine(self, start: int, stop: int, *, alone: bool = False) -> Finding | None:
         """Nothing, a trend throughout, or the best break of the rows from `start` up to `stop`."""
@@ -108,7 +116,7 @@ class Segmenter:
         # A trend is taken out and the window tested again, so that it neither hides a break nor mimics one.
         while (test := self._significant(start, stop, removed)) is not None:
             pvalue = max(test.joint.pvalue * self.size / (stop - start), self.floor)
-            level = test.channel is LEVEL
+            level = test.channel.aspect == "level"
             allow_trend = not removed.degree or not (removed.features or level)
             shape = self._shape(start, stop, test.channel, removed, allow_trend=allow_trend, alone=alone)
             found = Finding(shape, test.channel.aspect, pvalue)
@@ -123,7 +131,7 @@ class Segmenter:
         return trend
 
     def _may_be_trend(self, shape: Shape, start: int, stop: int) -> bool:
-        """Whether the window's evidence could all be for a trend, so that its break needs evidence of its own."""
+        """Whether the window's evidence could all be for a trend, so that its break needs its own."""
         if any(abs(at - shape.at) < self.shortest for at in self.plain):
             return False
         wandering = self.inflation.max() > (stop - start) / WORTH_OF_A_WALK
@@ -170,7 +178,7 @@ class Segmenter:
                 block=self.data.noise.block(len(rows)) if self.data.noise else 1,
                 detrend=removed.features,
                 level_only=level_only,
-                give_up_above=self.alpha * share,
+                give_up_above=max(self.alpha * share, 0.007),  # a first look can resolve no less
                 progress=stage(self.progress, done, done + 0.1 * (1 - done)),
             )
             report(self.progress, done + 0.1 * (1 - done))
@@ -187,7 +195,9 @@ class Segmenter:
         self, start: int, stop: int, channel: Channel, removed: Detrending
     ) -> tuple[np.ndarray, np.ndarray | float]:
         """What a change is placed by, and how many rows of it are worth an independent one."""
-        if channel is LEVEL:  # the values themselves place a large step more sharply than their ranks
+        if (
+            channel.aspect == "level"
+        ):  # the values themselves place a large step more sharply than their ranks
             return self.series[start:stop], self.inflation
         scores = Scores(self._whitened(start, stop, removed))
         if channel.features(scores, slice(1)).size * (stop - start) > MOST_FEATURE_VALUES:

@@ -14,17 +14,17 @@ SEASONS = 12
 
 
 def evened(column: np.ndarray) -> np.ndarray:
-    """A shifted logarithm of a series whose moves grow or shrink with its level; otherwise the series.
+    """A shifted logarithm of a series that is rougher where it is high, or low; otherwise the series.
 
-    The shift is the one that leaves the size of the moves least related to the level.
+    The shift is the one that leaves the roughness least related to the level.
     """
     column = np.ascontiguousarray(column)
     some = column if len(column) < 20_000 else column[: len(column) // 100 * 100].reshape(100, -1)[:, :200]
     some = some.reshape(-1, some.shape[-1])
-    height = normal_scores((some[:, 1:] + some[:, :-1]).ravel())
+    height = normal_scores((some[:, 2:] + 2 * some[:, 1:-1] + some[:, :-2]).ravel())
 
     def tilt(series: np.ndarray) -> float:
-        return float(height @ normal_scores(np.abs(np.diff(series)).ravel()) / np.sqrt(len(height)))
+        return float(height @ normal_scores(np.abs(np.diff(series, 2)).ravel()) / np.sqrt(len(height)))
 
     if abs(own := tilt(some)) < 4 or is_tied(column):
         return column

@@ -58,6 +58,17 @@ class Filter:
             total, weight = self.fade * total + parts[t], self.fade * weight + 1
         return values
 
+    def cost(self, residuals: np.ndarray, skip: int, axes: np.ndarray | None) -> float:
+        """The penalised deviance of the rows after `skip`: along `axes`, or else variable by variable."""
+        shocks = self.apply(residuals)[skip - len(self) :]
+        gram = shocks.T @ shocks
+        size = (
+            np.log(gram.diagonal() + 1e-300).sum()
+            if axes is None
+            else np.linalg.slogdet(axes.T @ gram @ axes)[1]
+        )
+        return float(len(shocks) * size + 3 * self.parameters)
+
     def inflation(self, residuals: np.ndarray) -> np.ndarray:
         """For each variable, how many rows are worth one independent row when they are averaged."""
         total, shocks = self.weights.sum(axis=0), self.apply(residuals)
@@ -81,7 +92,7 @@ def fit_filter(residuals: np.ndarray, terms: np.ndarray) -> Filter:
     if not 1 < p <= min(n // ROWS_PER_VARIABLE, MAX_CROSSED) or not residuals.std(axis=0).all():
         return own
     scale = residuals.std(axis=0)
-    variances, axes = principal_axes(residuals / scale)
+    axes = principal_axes(residuals / scale)[1]
     into, back = axes / scale[:, None], axes.T * scale
     components, shared = residuals @ into, terms @ axes**2
     # One slow factor under fast noise shows in a principal component; a lead of one variable over another
@@ -91,12 +102,7 @@ def fit_filter(residuals: np.ndarray, terms: np.ndarray) -> Filter:
         crossed.append(Filter.plain(_regression(components, lags, terms.mean())))
     rivals = [own, *(replace(rival, axes=(into, back)) for rival in crossed)]
     skip = max(map(len, rivals))
-
-    def cost(rival: Filter) -> float:
-        shocks = rival.apply(residuals)[skip - len(rival) :] @ into
-        return float(len(shocks) * np.linalg.slogdet(shocks.T @ shocks)[1] + 3 * rival.parameters)
-
-    return min(rivals, key=cost)
+    return min(rivals, key=lambda rival: rival.cost(residuals, skip, into))
 
 
 def _own_past(residuals: np.ndarray, terms: np.ndarray) -> Filter:
@@ -131,7 +137,7 @@ def _burg(column: np.ndarray, most: int, penalty: float) -> tuple[np.ndarray, fl
     forward = backward = column
     weights = best = np.zeros(0)
     cost, least = 0.0, np.inf
-    for order in range(1, most + 1):
+    for _ in range(most):
         forward, backward = forward[1:], backward[:-1]
         partial = np.clip(
             2 * forward @ backward / (forward @ forward + backward @ backward + 1e-300), -0.999999, 0.999999

@@ -64,12 +64,16 @@ def _fits(
         likely = pieces.likely_breaks(
             SHORTEST, sloping=sloping, least_gain=least_gain, most=min(n // 10, MOST_BREAKS)
         )
+        # No fit is worth judging whose last break would not pay even if the errors were independent.
+        gains = np.array([gain for _, gain in likely])
+        left = (pieces.total - sloping * pieces.explained(0, n)[1] - gains.cumsum()) / n
+        likely = likely[: np.flatnonzero(gains > 3 * np.log(n) * left).max(initial=0) + 1]
         for free in {(), tuple(known)}:
             path, count = [at for at, _ in likely if all(abs(at - other) >= SHORTEST for other in free)], 0
             while count <= len(path):
                 breaks = sorted([*path[:count], *free])
                 yield pieces.fitted(breaks, sloping=sloping)[:, 0], breaks, (len(breaks) + 1) * sloping
-                count = max(count + 1, min(count + count // (8 if n < 20_000 else 2), len(path)))
+                count = max(count + 1, min(count + count // (6 if n < 20_000 else 2), len(path)))
     for degree in (2, 3) if slopes else ():
         yield polynomial(column, degree), [], degree
 

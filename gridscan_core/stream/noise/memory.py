@@ -59,7 +59,7 @@ def fit_memory(column: np.ndarray, penalty: float) -> Memory:
 
 @kernel
 def fading_average(column: np.ndarray, fade: float) -> np.ndarray:
-    """Of each row and all before it. The weights add up to 1 from the start, so no level leaves a transient."""
+    """Of each row and all before it. The weights always add up to 1, so a level leaves no transient."""
     out, total, weight = np.empty(len(column)), 0.0, 0.0
     for t in range(len(column)):
         total, weight = fade * total + column[t], fade * weight + 1

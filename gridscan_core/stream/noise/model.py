@@ -10,6 +10,7 @@ from gridscan_core.stream.noise.evening import by_season, clusters, unclustered
 from gridscan_core.stream.noise.filters import Filter, fit_filter
 from gridscan_core.stream.noise.parts import Parts, take_apart
 from gridscan_core.stream.noise.serial import autocorrelations, is_serial
+from gridscan_core.stream.noise.shared import without_shared
 from gridscan_core.stream.spikes import despiked
 
 FEWEST_ROWS = 16  # below this, correlation cannot be estimated at all
@@ -59,6 +60,7 @@ def fit_noise(values: np.ndarray, rows: np.ndarray) -> Noise | None:
     parts = [take_apart(cleaned[:, j], times, p, cycle[:, j], residuals[:, j]) for j in range(p)]
     serial, terms = is_serial(residuals), np.array([part.terms for part in parts])
     chosen = fit_filter(residuals, terms) if serial else Filter.plain(np.zeros((0, p)))
+    residuals, chosen = without_shared(residuals, terms, chosen)
     period = parts[int(cycle.std(axis=0).argmax())].period
     whitened, spells = _whitened(cleaned, residuals, parts, chosen, times / period % 1 if period else None)
     if not (serial or period or spells):
