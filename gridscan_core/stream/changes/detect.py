@@ -12,8 +12,9 @@ from gridscan_core.resampling import Progress, check_resamples, report, stage
 from gridscan_core.scores import centre_and_scale
 from gridscan_core.stream.changes.features import channels
 from gridscan_core.stream.changes.scan import WindowTest, pooling, scan_window
-from gridscan_core.stream.changes.segment import Finding, Segmenter
+from gridscan_core.stream.changes.segment import find_breaks
 from gridscan_core.stream.changes.shapes import Form
+from gridscan_core.stream.changes.windows import Finding, Windows
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
 from gridscan_core.stream.results import StreamResult
 
@@ -67,9 +68,9 @@ def detect_changes(
     check_resamples(data.n_resamples, alpha)
     whole = _test_whole(data, stage(progress, 0, 0.3))
     published = _test_whole(data.unfiltered, stage(progress, 0.3, 0.5)) if data.unfiltered else whole
-    segmenter = Segmenter(data, whole, alpha, stage(progress, 0.5, 1))
-    changes = _changes(segmenter, segmenter.breaks())
-    best = min(changes, key=lambda change: change.pvalue) if changes else _candidate(segmenter)
+    windows = Windows(data, whole, alpha, stage(progress, 0.5, 1))
+    changes = _changes(windows, find_breaks(windows))
+    best = min(changes, key=lambda change: change.pvalue) if changes else _candidate(windows)
     report(progress, 1)
     scans = dict.fromkeys(f"{channel.aspect} scan" for channel in channels(data.coordinates.shape[1]))
     return ChangesResult(
@@ -97,35 +98,33 @@ def _test_whole(data: PreparedStream, progress: Progress) -> WindowTest:
     )
 
 
-def _candidate(segmenter: Segmenter) -> Change:
-    guess = segmenter.best_guess()
+def _candidate(windows: Windows) -> Change:
+    guess = windows.best_guess()
     if guess.shape.form is Form.END:
-        return _change(segmenter, guess.from_start(0), 0, guess.shape.at, sloping=None)
-    return _change(segmenter, guess, 0, segmenter.size, sloping=None)
+        return _change(windows, guess.from_start(0), 0, guess.shape.at, sloping=None)
+    return _change(windows, guess, 0, windows.size, sloping=None)
 
 
-def _changes(segmenter: Segmenter, breaks: list[Finding]) -> tuple[Change, ...]:
+def _changes(windows: Windows, breaks: list[Finding]) -> tuple[Change, ...]:
     """A drift is one finding, from where it starts. That it stops again is part of it."""
-    edges = [0, *(found.shape.at for found in breaks), segmenter.size]
+    edges = [0, *(found.shape.at for found in breaks), windows.size]
     changes = []
     for k in range(len(edges) - 1):
         opening, closing = breaks[k - 1] if k else None, breaks[k] if k < len(breaks) else None
-        inside = segmenter.examine(edges[k], edges[k + 1], alone=True)
+        inside = windows.examine(edges[k], edges[k + 1], alone=True)
         trend = inside if inside and inside.shape.form is Form.TREND else None
         if closing and closing.shape.form is Form.END:
             trend = trend or closing.from_start(edges[k])
         if opening is None or opening.shape.form is Form.END:
             opening = trend
         if opening:
-            changes.append(_change(segmenter, opening, edges[max(k - 1, 0)], edges[k + 1], sloping=trend))
+            changes.append(_change(windows, opening, edges[max(k - 1, 0)], edges[k + 1], sloping=trend))
     return tuple(changes)
 
 
-def _change(
-    segmenter: Segmenter, found: Finding, start: int, stop: int, *, sloping: Finding | None
-) -> Change:
+def _change(windows: Windows, found: Finding, start: int, stop: int, *, sloping: Finding | None) -> Change:
     """The change at `found`, described by the rows from `start` up to `stop`."""
-    sample, at, form = segmenter.data.sample, found.shape.at, found.shape.form
+    sample, at, form = windows.data.sample, found.shape.at, found.shape.form
     jump = form in (Form.STEP, Form.BROKEN)
     ends = max((stop - at) // 5, 2)
     if form is Form.STEP and not sloping:
@@ -146,18 +145,18 @@ def _change(
         # The new regime may have begun in a gap, just after the last row that is surely of the old one.
         interval=(
             int(sample.rows[low - 1]) + 1 if low else index,
-            int(sample.rows[min(high, segmenter.size - 1)]),
+            int(sample.rows[min(high, windows.size - 1)]),
         ),
         pvalue=found.pvalue,
         kind="step" if jump else "drift",
         aspect=found.aspect,
         drift_end=int(sample.rows[stop - 1]) if sloping or not jump else None,
-        differences=_differences(segmenter, before, after),
+        differences=_differences(windows, before, after),
     )
 
 
-def _differences(segmenter: Segmenter, before: slice, after: slice) -> tuple[Difference, ...]:
-    data, sample = segmenter.data, segmenter.data.sample
+def _differences(windows: Windows, before: slice, after: slice) -> tuple[Difference, ...]:
+    data, sample = windows.data, windows.data.sample
     if not data.has_variables:
         return ()
     order = np.argsort(sample.columns)
@@ -171,5 +170,5 @@ def _differences(segmenter: Segmenter, before: slice, after: slice) -> tuple[Dif
             side - data.noise.cycle[part][:, order] * units
             for side, part in zip(sides, (before, after), strict=True)
         ]
-    inflation = np.broadcast_to(segmenter.inflation, len(order))[order]
+    inflation = np.broadcast_to(windows.inflation, len(order))[order]
     return differences(sides[0], sides[1], [sample.names[j] for j in order], inflation=inflation)

@@ -1,226 +1,97 @@
 """Splitting a stream until no window is significant, then confirming each break between its neighbours."""
 
 from bisect import insort
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from gridscan_core.resampling import Progress, report, stage
-from gridscan_core.stream.changes.features import Channel, Scores
-from gridscan_core.stream.changes.scan import WindowTest, scan_window, shortest_piece
-from gridscan_core.stream.changes.shapes import WORTH_OF_A_WALK, Form, Shape, fit_shape
+from gridscan_core.stream.changes.shapes import Form, Shape
+from gridscan_core.stream.changes.windows import Finding, Windows
+from gridscan_core.stream.noise.levels import fit_level
+from gridscan_core.stream.noise.model import FEWEST_ROWS
 from gridscan_core.stream.pieces import polynomial
-from gridscan_core.stream.prepared import PreparedStream
-from gridscan_core.stream.spikes import despiked
-
-MOST_FEATURE_VALUES = 10_000_000  # for placing a change; a wider channel is reduced to its main direction
 
 
-@dataclass(frozen=True)
-class Finding:
-    """What a window holds. Places count the stream's complete rows."""
-
-    shape: Shape
-    aspect: str
-    pvalue: float
-
-    def from_start(self, start: int) -> "Finding":
-        """The trend that leads up to this break, from row `start`."""
-        return replace(self, shape=Shape(Form.TREND, start, (start, max(self.shape.interval[0] - 1, start))))
-
-
-class Detrending(NamedTuple):
-    """What is taken out of a window before it is tested."""
-
-    degree: int = 0  # of the polynomial through its rows
-    features: bool = False  # whether a line through each feature goes too
-
-
-class Segmenter:
-    def __init__(self, data: PreparedStream, whole: WindowTest, alpha: float, progress: Progress) -> None:
-        self.data, self.alpha, self.progress = data, alpha, progress
-        self.series = data.noise.cleaned if data.noise else despiked(data.coordinates)
-        self.size, self.lags = len(self.series), len(self.series) - len(data)
-        self.inflation = np.maximum(data.noise.inflation, 1) if data.noise else np.ones(1)
-        self.shortest, self.floor = shortest_piece(self.size), whole.joint.pvalue
-        self._tests: dict[tuple[int, int, Detrending, bool], WindowTest] = {
-            (0, self.size, Detrending(), False): whole
-        }
-        self.channel, self.plain = whole.channel, self._plain()
-        self._findings: dict[tuple[int, int, bool], Finding | None] = {}
-        self.slopes = False
-
-    def breaks(self) -> list[Finding]:
-        if self.floor > self.alpha:
-            return []
-        # Many changes in one window can mask each other, so the search starts from those that are plain.
-        found = self._confirmed(self._split(list(self.plain))) or self._confirmed(self._split([]))
-        if any(each.shape.form in (Form.BROKEN, Form.BEND) for each in found) or self._trends(found):
-            self.slopes, self._findings = True, {}
-            found = self._confirmed([each.shape.at for each in found])
+def find_breaks(windows: Windows) -> list[Finding]:
+    """In time order. Empty if the stream holds nothing, or only one trend."""
+    if windows.floor > windows.alpha:
+        return []
+    # Many changes in one window can mask each other, so the search starts from those that are plain.
+    found = _confirmed(windows, _split(windows, windows.plain)) or _confirmed(windows, _split(windows, []))
+    if not _slopes(windows, found):
         return found
+    stairs = [] if windows.data.noise else _stairs(windows.series)
+    windows.reconsider(windows.plain + stairs)
+    return _confirmed(windows, _split(windows, stairs) if stairs else [each.shape.at for each in found])
 
-    def _trends(self, breaks: list[Finding]) -> bool:
-        edges = [0, *(each.shape.at for each in breaks), self.size]
-        return any(self.examine(start, stop) for start, stop in pairwise(edges))
 
-    def _plain(self) -> list[int]:
-        places = [0]
-        for at in self.data.noise.breaks if self.data.noise else ():
-            if places[-1] + self.shortest <= at <= self.size - self.shortest:
-                places.append(at)
-        return places[1:]
+def _slopes(windows: Windows, breaks: list[Finding]) -> bool:
+    edges = [0, *(each.shape.at for each in breaks), windows.size]
+    return any(each.shape.form in (Form.BROKEN, Form.BEND) for each in breaks) or any(
+        windows.examine(start, stop) for start, stop in pairwise(edges)
+    )
 
-    def _split(self, places: list[int]) -> list[int]:
-        windows = list(pairwise([0, *places, self.size]))
-        while windows:
-            start, stop = windows.pop()
-            found = self.examine(start, stop)
-            if found and found.shape.form is not Form.TREND:
-                places.append(found.shape.at)
-                windows += [(start, found.shape.at), (found.shape.at, stop)]
-        return sorted(places)
 
-    def _confirmed(self, places: list[int]) -> list[Finding]:
-        """Move each break to where it fits best between its neighbours, and drop those that fail."""
-        edges, moves = [0, *places, self.size], 3 * len(places)
-        heard = set(places)
-        while True:
-            found = [self.examine(a, b, alone=True) for a, b in zip(edges, edges[2:], strict=False)]
-            held = [f for f in found if f and f.shape.form is not Form.TREND]
-            if len(held) < len(found):
-                weak = [k for k, f in enumerate(found) if f not in held]
-                del edges[1 + min(weak, key=lambda k: edges[k + 2] - edges[k])]
-                continue
-            moved = [k for k, f in enumerate(held) if f.shape.at != edges[k + 1]]
-            if not moved or not moves:  # two breaks can chase each other for ever
-                return [_kept_at(f, at) for f, at in zip(held, edges[1:-1], strict=True)]
-            k, at, moves = moved[0] + 1, held[moved[0]].shape.at, moves - 1
-            # A plain step does not give way to another change in its window: both get a hearing.
-            if edges[k] in self.plain and abs(at - edges[k]) >= self.shortest and at not in heard:
-                heard.add(at)
-                insort(edges, at)
-            else:
-                edges[k] = at
+def _stairs(series: np.ndarray) -> list[int]:
+    """The steps along the direction of the trend, if a flight of them fits far better than any slope."""
+    if len(series) < FEWEST_ROWS:
+        return []
+    direction = np.diff(polynomial(series, 1)[[0, -1]], axis=0)[0]
+    level = fit_level(series @ direction, series.shape[1])
+    return list(level.breaks) if not level.slopes and len(level.breaks) > 1 else []
 
-    def examine(self, start: int, stop: int, *, alone: bool = False) -> Finding | None:
-        """Nothing, a trend throughout, or the best break of the rows from `start` up to `stop`."""
-        if (start, stop, alone) not in self._findings:
-            self._findings[start, stop, alone] = self._examine(start, stop, alone)
-        return self._findings[start, stop, alone]
 
-    def _examine(self, start: int, stop: int, alone: bool) -> Finding | None:
-        trend, removed = None, Detrending()
-        # A trend is taken out and the window tested again, so that it neither hides a break nor mimics one.
-        while (test := self._significant(start, stop, removed)) is not None:
-            pvalue = max(test.joint.pvalue * self.size / (stop - start), self.floor)
-            level = test.channel.aspect == "level"
-            allow_trend = not removed.degree or not (removed.features or level)
-            shape = self._shape(start, stop, test.channel, removed, allow_trend=allow_trend, alone=alone)
-            found = Finding(shape, test.channel.aspect, pvalue)
-            if shape.form is not Form.TREND:
-                if removed.degree or not level or not self._may_be_trend(shape, start, stop):
-                    return found
-                found = found.from_start(start)
-            trend, removed = (
-                trend or found,
-                Detrending(max(shape.degree * level, removed.degree, 1), not level),
-            )
-        return trend
+def _split(windows: Windows, seeds: list[int]) -> list[int]:
+    edges = [0]
+    for at in seeds:
+        if edges[-1] + windows.shortest <= at <= windows.size - windows.shortest:
+            edges.append(at)
+    places, waiting = edges[1:], list(pairwise([*edges, windows.size]))
+    while waiting:
+        start, stop = waiting.pop()
+        found = windows.examine(start, stop)
+        if found and found.shape.form is not Form.TREND:
+            places.append(found.shape.at)
+            waiting += [(start, found.shape.at), (found.shape.at, stop)]
+    return sorted(places)
 
-    def _may_be_trend(self, shape: Shape, start: int, stop: int) -> bool:
-        """Whether the window's evidence could all be for a trend, so that its break needs its own."""
-        if any(abs(at - shape.at) < self.shortest for at in self.plain):
-            return False
-        wandering = self.inflation.max() > (stop - start) / WORTH_OF_A_WALK
-        return shape.form in (Form.BEND, Form.BROKEN) or (wandering and shape.form is not Form.STEP)
 
-    def best_guess(self) -> Finding:
-        """The one shape that fits the whole stream best, significant or not."""
-        channel = self.channel
-        shape = self._shape(0, self.size, channel, Detrending(), allow_trend=True, alone=True)
-        return Finding(shape, channel.aspect, self.floor)
-
-    def _shape(
-        self, start: int, stop: int, channel: Channel, removed: Detrending, *, allow_trend: bool, alone: bool
-    ) -> Shape:
-        features, inflation = self._features(start, stop, channel, removed)
-        # A step wins a close call with a trend, unless the stream as a whole is known to slope.
-        bonus = (5 if self.slopes else -1) if allow_trend else -np.inf
-        shape = fit_shape(features, inflation, self.shortest, trend_bonus=bonus, alone=alone)
-        low, high = shape.interval
-        return replace(shape, at=start + shape.at, interval=(start + low, start + high))
-
-    def _significant(self, start: int, stop: int, removed: Detrending) -> WindowTest | None:
-        """Each window gets the share of the false-alarm rate that it has of the rows."""
-        share = (stop - start) / self.size
-        # A few rows can bear only so much evidence. Around a plain step, none is spent on other aspects.
-        plain = share < 1 and any(start + self.shortest <= at <= stop - self.shortest for at in self.plain)
-        for level_only in (True, False) if plain else (False,):
-            test = self._test(start, stop, removed, level_only)
-            if test and test.joint.pvalue <= self.alpha * share:
-                return test
-        return None
-
-    def _test(self, start: int, stop: int, removed: Detrending, level_only: bool) -> WindowTest | None:
-        key, share = (start, stop, removed, level_only), (stop - start) / self.size
-        if key not in self._tests:
-            rows = self._whitened(start, stop, removed)
-            if len(rows) < 2 * self.shortest or not np.ptp(rows, axis=0).any():
-                return None
-            done = 1 - 0.9 ** len(self._tests)  # how many windows there will be is not known
-            self._tests[key] = scan_window(
-                rows,
-                min(max(self.data.n_resamples, int(4 / (self.alpha * share))), 200_000),
-                self.data.seed.child("window", start, stop, *removed),
-                block=self.data.noise.block(len(rows)) if self.data.noise else 1,
-                detrend=removed.features,
-                level_only=level_only,
-                give_up_above=max(self.alpha * share, 0.007),  # a first look can resolve no less
-                progress=stage(self.progress, done, done + 0.1 * (1 - done)),
-            )
-            report(self.progress, done + 0.1 * (1 - done))
-        return self._tests[key]
-
-    def _whitened(self, start: int, stop: int, removed: Detrending) -> np.ndarray:
-        """The window's filtered rows, without the first few, whose past lies before the window."""
-        rows = self.data.coordinates[start : max(stop - self.lags, start)]
-        if not removed.degree:
-            return rows
-        return _without_trend(rows if self.data.noise else self.series[start:stop], removed.degree)
-
-    def _features(
-        self, start: int, stop: int, channel: Channel, removed: Detrending
-    ) -> tuple[np.ndarray, np.ndarray | float]:
-        """What a change is placed by, and how many rows of it are worth an independent one."""
-        if (
-            channel.aspect == "level"
-        ):  # the values themselves place a large step more sharply than their ranks
-            return self.series[start:stop], self.inflation
-        scores = Scores(self._whitened(start, stop, removed))
-        if channel.features(scores, slice(1)).size * (stop - start) > MOST_FEATURE_VALUES:
-            features = _main_direction(channel, scores)
+def _confirmed(windows: Windows, places: list[int]) -> list[Finding]:
+    """Move each break to where it fits best between its neighbours, and drop those that fail."""
+    edges, moves, heard = [0, *places, windows.size], 3 * len(places), set(places)
+    while True:
+        found = [_between(windows, *edges[k : k + 3], heard=heard) for k in range(len(edges) - 2)]
+        held = [each for each in found if each]
+        if len(held) < len(found):
+            weak = [k for k, each in enumerate(found) if not each]
+            del edges[1 + min(weak, key=lambda k: edges[k + 2] - edges[k])]
+            continue
+        moved = [(k, each.shape.at) for k, each in enumerate(held, 1) if each.shape.at != edges[k]]
+        if not moved or not moves:  # two breaks can chase each other for ever
+            return [_kept_at(each, at) for each, at in zip(held, edges[1:-1], strict=True)]
+        (k, at), moves = moved[0], moves - 1
+        if _rivals(windows, edges[k], at):
+            heard.add(at)
+            insort(edges, at)
         else:
-            features = channel.features(scores, slice(None))
-        return np.concatenate([np.tile(features.mean(axis=0), (self.lags, 1)), features]), 1.0
+            edges[k] = at
 
 
-def _without_trend(rows: np.ndarray, degree: int) -> np.ndarray:
-    left = rows - polynomial(rows, degree)
-    for _ in range(4):  # a few rows of the next regime must not tilt the fit
-        limit = 2.5 * np.abs(left).mean(axis=0)
-        left -= polynomial(left.clip(-limit, limit), degree)
-    return np.where(left.std(axis=0) > 1e-5 * rows.std(axis=0), left, 0)  # rounding is not noise
+def _rivals(windows: Windows, at: int, other: int) -> bool:
+    """A plain step does not give way to another change in its window: both get a hearing."""
+    return at in windows.plain and abs(other - at) >= windows.shortest
 
 
-def _main_direction(channel: Channel, scores: Scores) -> np.ndarray:
-    """The one combination of the channel's features that moves most over time."""
-    chunks = [slice(a, b) for a, b in pairwise(np.linspace(0, len(scores.normal), 129).astype(int))]
-    means = np.array([channel.features(scores, chunk).mean(axis=0) for chunk in chunks])
-    direction = np.linalg.svd(np.cumsum(means - means.mean(axis=0), axis=0), full_matrices=False)[2][0]
-    return np.concatenate([channel.features(scores, chunk) @ direction for chunk in chunks])[:, None]
+def _between(windows: Windows, start: int, at: int, stop: int, *, heard: set[int]) -> Finding | None:
+    """The break that the window holds, looking past any rival that has had its hearing."""
+    found = windows.examine(start, stop, alone=True)
+    if not found or found.shape.form is Form.TREND:
+        return None
+    if (other := found.shape.at) in heard and _rivals(windows, at, other):
+        start, stop = (other, stop) if other < at else (start, other)
+        return _between(windows, start, at, stop, heard=heard)
+    return found
 
 
 def _kept_at(found: Finding, at: int) -> Finding:
