@@ -60,7 +60,8 @@ class Cells:
         valid = ~np.isnan(grid).any(axis=2)
         if valid.sum() < MIN_CELLS or not grid.size:
             raise InputError(
-                f"At least {MIN_CELLS} cells with a value in every band are needed, and there are {valid.sum() if grid.size else 0}."
+                f"At least {MIN_CELLS} cells with a value in every band are needed, "
+                f"and there are {valid.sum() if grid.size else 0}."
             )
         values = grid[valid].astype(float, copy=False)
         bands = canonical_order(values)

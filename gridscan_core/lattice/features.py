@@ -13,7 +13,7 @@ from gridscan_core.lattice.kernels import Kernel, evenly_spread, kernel_points
 from gridscan_core.scores import principal_axes
 
 MOST_CANDIDATES = 4_096  # points among which the landmarks are chosen
-# The channels, each a statistic of a window: its level, its whole distribution, and its level against a belt round it.
+# The channels, each a statistic of a window: its level, its distribution, its level against a belt round it.
 LEVEL, KERNEL, LOCAL = range(3)
 RIDGE = 0.02  # of the largest variance: features weaker than this are mostly rounding, and stay weak
 
@@ -27,7 +27,7 @@ def kernel_features(
     keep: int | None = None,
     dtype: type = float,
 ) -> np.ndarray:
-    """Centred features, (cells, features), strongest first: all that `rank` landmarks give, or `keep` of them."""
+    """Centred (cells, features), strongest first: all that `rank` landmarks give, or `keep` of them."""
     sample = evenly_spread(points, MOST_CANDIDATES)
     pivots, factor = _pivoted_cholesky(sample, kernel, rank, tolerance)
     centred = factor - factor.mean(axis=0)
@@ -43,7 +43,7 @@ def kernel_features(
 def _pivoted_cholesky(
     points: np.ndarray, kernel: Kernel, rank: int, tolerance: float
 ) -> tuple[list[int], np.ndarray]:
-    """Add as a landmark the point that the others explain worst, until all are explained within `tolerance`."""
+    """Add as a landmark the point that the others explain worst, until all are within `tolerance`."""
     factor, unexplained = np.empty((min(rank, len(points)), len(points))), np.ones(len(points))
     pivots = [len(points) // 2]
     while True:

@@ -1,4 +1,4 @@
-"""From the best window to all the regions: each is sought, and resampled, among the cells that the stronger leave."""
+"""All the regions: each is sought, and resampled, among the cells that the stronger ones leave."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,7 @@ MOST_FRINGES = 8
 
 
 class Findings:
-    """The regions so far. `cells` is the whole lattice, of which the scanner has every `step`-th row and column."""
+    """The regions so far. A scanner has every `step`-th row and column of `cells`."""
 
     def __init__(self, cells: Cells, step: int, settings: Settings) -> None:
         self.cells, self.step, self.settings = cells, step, settings

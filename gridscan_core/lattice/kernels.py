@@ -10,7 +10,7 @@ from gridscan_core.lattice.cells import Cells
 from gridscan_core.scores import standardized
 
 KERNELS = ("gaussian", "laplacian")
-MOST_EXACT = 6_000  # distinct values on either side of a region; more are thinned evenly to this many
+MOST_EXACT = 6_000  # distinct values on either side of a region; more are thinned evenly
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,12 @@ def median_distance(points: np.ndarray) -> float:
 
 
 def mmd2(inside: np.ndarray, outside: np.ndarray, kernel: Kernel) -> float:
-    """Equation (4) of Zou, Liang and Poor. It leaves out each point's match with itself, so it can be negative."""
+    """Equation (4) of Zou, Liang and Poor. It can be negative, as no point is compared with itself."""
     (x, m), (y, n) = weighted(inside), weighted(outside)
     a, b = m.sum(), n.sum()
-    within = (kernel_sum(x, m, x, m, kernel) - a) / (a * (a - 1)) + (kernel_sum(y, n, y, n, kernel) - b) / (
-        b * (b - 1)
-    )
-    return float(within - 2 * kernel_sum(x, m, y, n, kernel) / (a * b))
+    within_inside = (kernel_sum(x, m, x, m, kernel) - a) / (a * (a - 1))
+    within_outside = (kernel_sum(y, n, y, n, kernel) - b) / (b * (b - 1))
+    return float(within_inside + within_outside - 2 * kernel_sum(x, m, y, n, kernel) / (a * b))
 
 
 def kernel_sum(x: np.ndarray, m: np.ndarray, y: np.ndarray, n: np.ndarray, kernel: Kernel) -> float:
@@ -78,5 +77,6 @@ def weighted(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     )
     _, first, counts = np.unique(rows, return_index=True, return_counts=True)
     if len(first) > MOST_EXACT:
-        return evenly_spread(points, MOST_EXACT), np.ones(MOST_EXACT)
+        middles = evenly_spread(points, 2 * MOST_EXACT + 1)[1::2]  # each stands for an equal slice
+        return middles, np.full(len(middles), len(points) / len(middles))
     return points[first], counts.astype(float)

@@ -80,7 +80,8 @@ def max_mmd_test(
     )
     if sweep.cost() + n_resamples * quick.cost() > MOST_WORK:
         raise InputError(
-            "Trying every disk of this lattice would take many minutes. Lower max_size or n_resamples, or use scan_lattice."
+            "Trying every disk of this lattice would take many minutes. "
+            "Lower max_size or n_resamples, or use scan_lattice."
         )
 
     statistic, window = _maximum(sweep, disks, stage(progress, 0, 0.1 if n_resamples else 1))
@@ -117,9 +118,8 @@ def _fixed_threshold(threshold: float | str, cells: int, mmd2: float | None, del
     if not isinstance(threshold, str):
         return number("threshold", threshold)
     if choice("threshold, unless it is a number,", threshold, THRESHOLDS) == "corollary1":
-        return (1 - number("delta", delta, 0, 1, ends=True)) * number(
-            "mmd2, which Corollary 1 takes as known,", mmd2, 0
-        )
+        share = 1 - number("delta", delta, 0, 1) if delta != 0 else 1
+        return share * number("mmd2, which Corollary 1 takes as known,", mmd2, 0)
     # Corollary 2 allows any threshold that falls to 0. This one is near the null's level at usual sizes.
     return float(1 / np.log(np.sqrt(cells))) if threshold == "corollary2" else None
 

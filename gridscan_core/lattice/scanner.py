@@ -7,7 +7,7 @@ import numpy as np
 
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.features import KERNEL, LEVEL, LOCAL
-from gridscan_core.lattice.noise import Noise
+from gridscan_core.lattice.noise import Noise, Patch
 from gridscan_core.lattice.refine import Surface
 from gridscan_core.lattice.search import Search, Sizes
 from gridscan_core.lattice.tracks import resample_tracks, tracks_of
@@ -116,24 +116,27 @@ class Scanner:
             ((outer.sum() / 20 <= areas) & (areas <= outer.sum() / 2))[:, None], scores, -np.inf
         )
         scores[..., KERNEL] = -np.inf
-        critical = critical_value(test.null_distribution, self.settings.alpha)
-        if not scores.max() > critical:
+        if not scores.max() > critical_value(test.null_distribution, self.settings.alpha):
             return None
         sizes = replace(whole.sizes, most=int(0.6 * outer.sum()))
         part = self._climb(test, scores, sizes, pvalue(scores.max(), test.null_distribution))
+        return part if self._stands_out(test, part, outer) else None
+
+    def _stands_out(self, test: JointTest, part: Candidate, outer: np.ndarray) -> bool:
+        """Whether the part lies within the cells `outer`, and has twice the level of their remainder."""
         inner, level = self._inside(part.window), self.tracks[part.track].features.of(LEVEL)
-        if (inner & outer).sum() < 0.7 * inner.sum() or inner.sum() > sizes.most:
-            return None
-        own, remainder = (
-            level[side].mean(axis=0) - level[~outer].mean(axis=0) for side in (inner, outer & ~inner)
-        )
+        size, remainder = inner.sum(), level[outer & ~inner]
+        if (inner & outer).sum() < 0.7 * size or size > part.sizes.most:
+            return False
+        own, other = (side.mean(axis=0) - level[~outer].mean(axis=0) for side in (level[inner], remainder))
         # Where the values spread more than elsewhere, so do the levels of their parts.
-        spread = (
-            max(level[outer & ~inner].var(axis=0).mean(), level.var(axis=0).mean()) / level.var(axis=0).mean()
-        )
-        z = np.linalg.norm(own - remainder) * np.sqrt(inner.sum() * (1 - inner.sum() / outer.sum()) / spread)
-        apart = test.score_of(float(z), (part.track, self._nearest(inner.sum()), LEVEL)) > critical
-        return part if apart and own @ remainder < 0.55 * own @ own else None
+        spread = max(remainder.var(axis=0).mean() / level.var(axis=0).mean(), 1)
+        z = float(np.linalg.norm(own - other) * np.sqrt(size * (1 - size / outer.sum()) / spread))
+        # The summit of a hill is higher than its slopes too, so without an edge the gap must be significant.
+        has_edge = Patch.of(self.cells, self.settings.shape, part.window).has_edge(self.cells)
+        needed = 0 if has_edge else critical_value(test.null_distribution, self.settings.alpha)
+        is_apart = test.score_of(z, (part.track, self._nearest(size), LEVEL)) > needed
+        return bool(is_apart and own @ other < 0.55 * own @ own)
 
     def _nearest(self, count: int) -> int:
         """The size that was searched which is most like a window of so many cells."""

@@ -80,7 +80,7 @@ class Tables:
         return sums
 
     def sums(self, table: np.ndarray, k: int) -> np.ndarray:
-        """One feature's sum over template k at each anchor, as (rows, stride): the last columns are margin."""
+        """One feature's sum over template k at each anchor, as (rows, stride), with margin on the right."""
         slide = self.slides[k]
         out = np.empty(slide["count"], table.dtype)
         _slide(table, slide["origin"], self.taps[slide["first"] : slide["last"]], out)

@@ -26,7 +26,7 @@ def encode(labels: pd.Series) -> tuple[np.ndarray, dict[int, str]]:
 
 
 def looks_like_classes(values: np.ndarray) -> bool:
-    """A few whole numbers in no order, each met often; or a few more that are far apart, as land-cover codes are."""
+    """A few whole numbers in no order, each met often; or a few more, far apart as land-cover codes are."""
     known = values[np.isfinite(values)]
     codes = pd.unique(known)
     if not 2 <= len(codes) <= 20 or len(known) < 5 * len(codes) or not is_whole(codes):
@@ -38,7 +38,7 @@ def looks_like_classes(values: np.ndarray) -> bool:
 
 
 def _ordered(known: np.ndarray) -> bool:
-    """Whether whole numbers, in reading order, behave as counts or grades do, where 2 lies between 1 and 3."""
+    """Whether whole numbers, in reading order, behave as counts or grades do: 2 lies between 1 and 3."""
     if np.ptp(known) > 1000:
         return False
     numbers = (known - known.min()).astype(int)

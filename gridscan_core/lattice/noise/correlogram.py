@@ -35,7 +35,7 @@ def correlogram(valid: np.ndarray, scores: np.ndarray, lags: np.ndarray) -> tupl
 
 
 def is_correlated(valid: np.ndarray, components: np.ndarray) -> bool:
-    """True for about one independent lattice in twenty. Neighbours that differ more than chance do no harm."""
+    """True for about one independent lattice in twenty. Negative correlation does no harm."""
     weights = np.array([[1, 1, *[0] * 10], [1, *[0] * 11], [0, 1, *[0] * 10], [1] * 12])
     bars = np.array([1.9, 2.6, 2.6, 2.6])
     z = []

@@ -37,7 +37,7 @@ class Field:
         return float(chances @ self.correlation(down, across))
 
     def effective_cells(self) -> float:
-        """How many independent cells would show as many distinct patterns: (tr C)² / tr C², for centred cells."""
+        """How many independent cells would show as many patterns: (tr C)² / tr C², for centred cells."""
         down, across, chances = random_pairs(self.shape)
         mean = self.mean_correlation()
         return float((1 - mean) ** 2 / (chances @ (self.correlation(down, across) - mean) ** 2))
@@ -130,7 +130,7 @@ def random_pairs(shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.nda
 
 
 def _steps(extent: int) -> tuple[np.ndarray, np.ndarray]:
-    """A few steps between two random cells of a line, and the chance of all the steps that each stands for."""
+    """A few steps between two random cells of a line, and the chance of those that each stands for."""
     edges = np.unique(np.rint(np.geomspace(1, extent, 14)))
     first, last = edges[:-1], edges[1:] - 1
     middles = (first + last) / 2

@@ -8,8 +8,8 @@ from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.noise.field import Field
 from gridscan_core.lattice.windows import Shape
 
-# By how much a squared z-score must pass `best_of_noise` to be no work of the fitted noise. The second part is
-# divided by the effective number of cells, since a field that is fitted to few hills is less sure.
+# By how much a squared z-score must pass `best_of_noise` to be no work of the fitted noise. The second part
+# is divided by the effective number of cells, since a field that is fitted to few hills is less sure.
 PLAIN, PLAIN_IF_UNSURE = 7, 900
 
 

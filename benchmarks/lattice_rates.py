@@ -1,0 +1,245 @@
+"""False alarms, power and the quality of the regions, for lattices.
+
+    python -m benchmarks.lattice_rates [false-alarms] [power] [regions] [--runs 400] [--only TEXT]
+
+The noise is made here, with NumPy and SciPy, and several kinds are outside the family that the scan fits.
+"""
+
+import argparse
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from scipy import fft
+from scipy.ndimage import gaussian_filter, uniform_filter
+
+import gridscan_core as gs
+
+N = 48
+ALPHA = 0.05
+Rng = np.random.Generator
+
+
+def disk(center: tuple[int, int], radius: float, shape: tuple[int, ...] = (N, N)) -> np.ndarray:
+    rows, cols = np.ogrid[: shape[0], : shape[1]]
+    return (rows - center[0]) ** 2 + (cols - center[1]) ** 2 <= radius**2
+
+
+def field(
+    rng: Rng, length: float, other: float = 0, turn: float = 0, shape: tuple[int, int] = (N, N)
+) -> np.ndarray:
+    """Unit variance and exponential correlation, of range `length` one way and `other` across it."""
+    root = _root_spectrum(length, other or length, turn, shape)
+    torus = 4 * shape[0], 4 * shape[1]
+    return fft.irfft2(root * fft.rfft2(rng.normal(size=torus)), torus)[: shape[0], : shape[1]]
+
+
+@cache
+def _root_spectrum(length: float, other: float, turn: float, shape: tuple[int, int]) -> np.ndarray:
+    y, x = np.meshgrid(*(fft.fftfreq(4 * n, 1 / (4 * n)) for n in shape), indexing="ij")
+    along, across = y * np.cos(turn) + x * np.sin(turn), x * np.cos(turn) - y * np.sin(turn)
+    return np.sqrt(fft.rfft2(np.exp(-np.hypot(along / length, across / other))).real.clip(0))
+
+
+def filtered(rng: Rng, blur: Callable[..., np.ndarray], width: float) -> np.ndarray:
+    return blur(rng.normal(size=(N + 30, N + 30)), width)[15:-15, 15:-15]
+
+
+def bands(rng: Rng, count: int, length: float) -> np.ndarray:
+    common = field(rng, length)
+    return np.dstack([common + field(rng, length) for _ in range(count)])
+
+
+def classes(scores: np.ndarray) -> gs.Lattice:
+    names = {code: str(code) for code in range(scores.shape[2])}
+    return gs.Lattice(scores.argmax(axis=2).astype(float), classes={"value": names})
+
+
+NULLS: dict[str, Callable[[Rng], np.ndarray | gs.Lattice]] = {
+    "independent, normal": lambda rng: rng.normal(size=(N, N)),
+    "independent, Poisson 0.1": lambda rng: rng.poisson(0.1, (N, N)),
+    "range 0.4": lambda rng: field(rng, 0.4),
+    "range 0.8": lambda rng: field(rng, 0.8),
+    "range 3 by 1, lognormal": lambda rng: np.exp(field(rng, 3, 1)),
+    "range 4 by 1, diagonal": lambda rng: field(rng, 4, 1, np.pi / 4),
+    "range 8": lambda rng: field(rng, 8),
+    "range 40 (terrain)": lambda rng: field(rng, 40),
+    "range 6 under noise of twice its spread": lambda rng: field(rng, 6) + 2 * rng.normal(size=(N, N)),
+    "blurred, σ = 1": lambda rng: filtered(rng, gaussian_filter, 1),
+    "blurred, σ = 3": lambda rng: filtered(rng, gaussian_filter, 3),
+    "averaged over 3 × 3": lambda rng: filtered(rng, uniform_filter, 3),
+    "blurred plus range 10": lambda rng: filtered(rng, gaussian_filter, 1) + 0.15 * field(rng, 10),
+    "range 2, 40% masked": lambda rng: np.where(field(rng, 4) > 0.25, np.nan, field(rng, 2)),
+    "range 2, oblong cells": lambda rng: gs.Lattice(field(rng, 2 / 3, 2), aspect=3),
+    "range 2, 3 bands": lambda rng: bands(rng, 3, 2),
+    "range 2, 8 bands": lambda rng: bands(rng, 8, 2),
+    "range 2, 4 classes": lambda rng: classes(bands(rng, 4, 2)),
+    "range 2, yes or no": lambda rng: field(rng, 2) > 1,
+    "range 2, counts": lambda rng: rng.poisson(np.exp(0.7 * field(rng, 2))),
+    "range 3, one row of 400": lambda rng: field(rng, 3, shape=(1, 400)),
+    "range 1, 8 × 8": lambda rng: field(rng, 1, shape=(8, 8)),
+    "range 1.5, 14 × 14": lambda rng: field(rng, 1.5, shape=(14, 14)),
+    "range 1, spread varying in patches": lambda rng: field(rng, 1) * np.exp(0.3 * field(rng, 4)),
+}
+
+
+def planted(
+    rng: Rng, radius: int, change: Callable[[np.ndarray], np.ndarray], ground: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    values = rng.normal(size=(N, N)) if ground is None else ground
+    mask = disk(tuple(rng.integers(radius, N - radius, 2)), radius)
+    values[mask] = change(values[mask])
+    return values, mask
+
+
+def two_humps(rng: Rng) -> Callable[[np.ndarray], np.ndarray]:
+    return lambda v: rng.choice([-0.97, 0.97], v.size) + 0.243 * v
+
+
+ANOMALIES: dict[str, Callable[[Rng], tuple[np.ndarray, np.ndarray]]] = {
+    "mean +0.4, radius 8": lambda rng: planted(rng, 8, lambda v: v + 0.4),
+    "mean +1.1, radius 3": lambda rng: planted(rng, 3, lambda v: v + 1.1),
+    "spread × 1.5, radius 8": lambda rng: planted(rng, 8, lambda v: v * 1.5),
+    "two humps, radius 10": lambda rng: planted(rng, 10, two_humps(rng)),
+    "Cauchy +0.8, radius 8": lambda rng: planted(rng, 8, lambda v: v + 0.8, rng.standard_cauchy((N, N))),
+    "range 0.8, mean +1, radius 8": lambda rng: planted(rng, 8, lambda v: v + 1, field(rng, 0.8)),
+    "range 3, mean +2, radius 8": lambda rng: planted(rng, 8, lambda v: v + 2, field(rng, 3)),
+    "range 3, mean +4, radius 8": lambda rng: planted(rng, 8, lambda v: v + 4, field(rng, 3)),
+    "range 3, mean +100, radius 8": lambda rng: planted(rng, 8, lambda v: v + 100, field(rng, 3)),
+    "range 3, mean +100, radius 2": lambda rng: planted(rng, 2, lambda v: v + 100, field(rng, 3)),
+    "range 40, mean +3, radius 5": lambda rng: planted(rng, 5, lambda v: v + 3, field(rng, 40)),
+}
+
+
+def gaussian_scan(values: np.ndarray) -> float:
+    """The normal likelihood ratio for a shift in mean, at its largest over whole disks of radius 2 to 23."""
+    spectrum, largest = fft.rfft2((values - values.mean()) / values.std()), 0.0
+    for radius in range(2, N // 2):
+        size, window = _window(radius)
+        sums = fft.irfft2(spectrum * window, (N, N))[2 * radius :, 2 * radius :]
+        largest = max(largest, np.abs(sums).max() / np.sqrt(size * (1 - size / N**2)))
+    return largest
+
+
+@cache
+def _window(radius: int) -> tuple[int, np.ndarray]:
+    mask = disk((radius, radius), radius)
+    return mask.sum(), fft.rfft2(mask)
+
+
+def paper_scan(values: np.ndarray) -> float:
+    return gs.max_mmd_test(values, threshold=0, n_resamples=0).statistic
+
+
+def peer_rates(lattices: list[np.ndarray], rng: Rng) -> list[float]:
+    """Each peer against the 95% point of shuffles, pooled over the runs, which share one distribution."""
+    shuffled = [rng.permutation(values.ravel()).reshape(N, N) for values in lattices]
+    return [
+        float(np.mean([peer(values) for values in lattices] > np.quantile([*map(peer, shuffled)], 1 - ALPHA)))
+        for peer in (gaussian_scan, paper_scan)
+    ]
+
+
+def overlap(a: np.ndarray, b: np.ndarray) -> float:
+    return float((a & b).sum() / (a | b).sum())
+
+
+def row(name: str, *figures: float) -> None:
+    print("|", " | ".join([name, *("" if np.isnan(x) else f"{x:.3f}" for x in figures)]), "|", flush=True)
+
+
+def false_alarms(options: argparse.Namespace) -> None:
+    print("| noise | scan | by shuffling | cannot decide | Gaussian scan | paper |")
+    for name, draw in NULLS.items():
+        if any(text in name for text in options.only):
+            rng = np.random.default_rng([options.seed, *name.encode()])
+            lattices = [draw(rng) for _ in range(options.runs)]
+            scans = (
+                gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1, rng=rng) for v in lattices
+            )
+            rates = np.mean(
+                [(s.pvalue <= ALPHA, s.pvalue_independent <= ALPHA, not s.decisive) for s in scans], axis=0
+            )
+            compared = options.peers and name in ("independent, normal", "range 0.8", "blurred, σ = 1")
+            row(name, *rates, *(peer_rates(lattices, rng) if compared else [np.nan] * 2))
+
+
+def power(options: argparse.Namespace) -> None:
+    print("| disk | scan | and decisive | overlap | Gaussian scan | paper |")
+    for name, draw in ANOMALIES.items():
+        if any(text in name for text in options.only):
+            rng = np.random.default_rng([options.seed, *name.encode()])
+            lattices, masks = zip(*(draw(rng) for _ in range(options.runs)), strict=True)
+            scans = (
+                gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1, rng=rng) for v in lattices
+            )
+            found, decisive, overlaps = np.transpose(
+                [
+                    (s.pvalue <= ALPHA, s.decisive, overlap(s.best.mask, m))
+                    for s, m in zip(scans, masks, strict=True)
+                ]
+            )
+            compared = options.peers and "range" not in name  # elsewhere the peers fire on the noise alone
+            peers = peer_rates(list(lattices), rng) if compared else [np.nan] * 2
+            row(name, found.mean(), (found * decisive).mean(), float(np.median(overlaps)), *peers)
+
+
+def _square(rng: Rng) -> list[np.ndarray]:
+    return [np.roll(np.pad(np.ones((20, 20), bool), 14), rng.integers(-8, 9, 2), (0, 1))]
+
+
+def _disks(rng: Rng, count: int, radius: int) -> list[np.ndarray]:
+    """Disks with at least three cells between them."""
+    while True:
+        centers = rng.integers(radius, N - radius, (count, 2))
+        gaps = np.linalg.norm(centers[:, None] - centers, axis=2) + N * np.eye(count)
+        if gaps.min() >= 2 * radius + 4:
+            return [disk(tuple(center), radius) for center in centers]
+
+
+SCENES: dict[str, Callable[[Rng], tuple[np.ndarray, list[np.ndarray], float]]] = {
+    "one disk, +0.7": lambda rng: (rng.normal(size=(N, N)), _disks(rng, 1, 8), 0.7),
+    "one disk, +5": lambda rng: (rng.normal(size=(N, N)), _disks(rng, 1, 12), 5),
+    "one square, +3": lambda rng: (rng.normal(size=(N, N)), _square(rng), 3),
+    "four disks, +2": lambda rng: (rng.normal(size=(N, N)), _disks(rng, 4, 5), 2),
+    "one disk, +1.5, range 1": lambda rng: (field(rng, 1), _disks(rng, 1, 8), 1.5),
+    "three disks, +3, range 1": lambda rng: (field(rng, 1), _disks(rng, 3, 6), 3),
+    "one disk, +3, range 3": lambda rng: (field(rng, 3), _disks(rng, 1, 8), 3),
+}
+
+
+def regions(options: argparse.Namespace) -> None:
+    print("| planted | each found | any extra | truly inside, of cells 10–50% sure | 50–90% | over 90% |")
+    for name, draw in SCENES.items():
+        if any(text in name for text in options.only):
+            rng, tallies, cells = np.random.default_rng([options.seed, *name.encode()]), [], []
+            for _ in range(options.runs):
+                ground, masks, shift = draw(rng)
+                truth = np.any(masks, axis=0)
+                found = gs.scan_lattice(
+                    ground + shift * truth, n_resamples=options.resamples, rng=rng
+                ).regions
+                hits = sum(any(overlap(region.mask, mask) > 0.5 for region in found) for mask in masks)
+                tallies.append((hits / len(masks), len(found) > max(hits, 1)))
+                cells += [np.column_stack([found[0].certainty.ravel(), truth.ravel()])] if found else []
+            sure, inside = np.concatenate(cells).T
+            bins = [inside[(low < sure) & (sure <= high)] for low, high in ((0.1, 0.5), (0.5, 0.9), (0.9, 1))]
+            row(
+                name,
+                *np.mean(tallies, axis=0),
+                *(part.mean() if len(part) > 100 else np.nan for part in bins),
+            )
+
+
+if __name__ == "__main__":
+    TABLES = {"false-alarms": false_alarms, "power": power, "regions": regions}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=list(TABLES), help=f"of {', '.join(TABLES)}")
+    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--resamples", type=int, default=199)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", default=[""], help="rows whose name holds one of these texts")
+    parser.add_argument("--no-peers", dest="peers", action="store_false")
+    arguments = parser.parse_args()
+    for table in arguments.tables:
+        TABLES[table](arguments)

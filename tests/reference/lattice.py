@@ -1,0 +1,111 @@
+"""Slow, obvious twins of the lattice routines."""
+
+from itertools import product
+
+import numpy as np
+
+
+def disk(shape, center, radius, aspect=1.0):
+    rows, cols = np.indices(shape[:2])
+    return (rows - center[0]) ** 2 * aspect + (cols - center[1]) ** 2 / aspect <= radius**2 + 1e-6
+
+
+def box(shape, top, left, bottom, right):
+    rows, cols = np.indices(shape[:2])
+    return (top <= rows) & (rows < bottom) & (left <= cols) & (cols < right)
+
+
+def overlap(a, b):
+    return (a & b).sum() / (a | b).sum()
+
+
+def gram(x, y, bandwidth, kernel="gaussian"):
+    distances = np.linalg.norm(x.reshape(len(x), 1, -1) - y.reshape(1, len(y), -1), axis=2)
+    return np.exp(-(distances**2) / (2 * bandwidth**2) if kernel == "gaussian" else -distances / bandwidth)
+
+
+def mmd2(x, y, bandwidth, kernel="gaussian"):
+    """Equation (4) of Zou, Liang and Poor."""
+    within = [gram(side, side, bandwidth, kernel)[~np.eye(len(side), dtype=bool)].mean() for side in (x, y)]
+    return sum(within) - 2 * gram(x, y, bandwidth, kernel).mean()
+
+
+def mmd2_of(values, mask, bandwidth, kernel="gaussian"):
+    valid = ~np.isnan(np.atleast_3d(values)).any(axis=2)
+    return mmd2(values[mask & valid], values[~mask & valid], bandwidth, kernel)
+
+
+def largest_mmd2(values, least, most, bandwidth):
+    """Equation (5): the statistic, and its disk's centre and radius."""
+    (rows, cols), valid = values.shape, ~np.isnan(values)
+    return max(
+        (mmd2_of(values, mask, bandwidth), center, radius)
+        for radius in range(1, min(rows, cols))
+        for center in product(range(radius, rows - radius), range(radius, cols - radius))
+        if least <= ((mask := disk(values.shape, center, radius)) & valid).sum() <= most
+    )
+
+
+def statistic(features, inside, among):
+    """The squared difference of mean features, between `inside` and the rest of `among`, over its variance."""
+    a, b = features[inside], features[among & ~inside]
+    return ((a.mean(axis=0) - b.mean(axis=0)) ** 2).sum() / (1 / len(a) + 1 / len(b))
+
+
+def template_masks(template, shape):
+    """The cells under a template at each anchor, block by block."""
+    (high, wide), (rows, cols) = template.block, np.indices(shape)
+    for i, j in product(range(-(-shape[0] // high)), range(-(-shape[1] // wide))):
+        down, across = rows // high - i, cols // wide - j
+        yield np.any([(across == c) & (top <= down) & (down < end) for c, top, end in template.runs], axis=0)
+
+
+def search(features, levels, valid, template, surround, least, most):
+    """The largest level, kernel and local statistics of one template. `features` lies on the lattice."""
+    masks = [mask & valid for mask in template_masks(template, valid.shape)]
+    sliver = min(max(mask.sum() for mask in masks) / 4, most / 2)
+    rows = [(0, 0, 0)]
+    for mask, wider in zip(masks, template_masks(surround, valid.shape), strict=True):
+        if max(least, sliver) <= mask.sum() <= most:
+            level, kernel = features[..., :levels], features[..., levels:]
+            has_belt = 3 * (wider & valid & ~mask).sum() >= mask.sum()
+            local = statistic(level, mask, wider & valid) if has_belt else 0
+            rows.append((statistic(level, mask, valid), statistic(kernel, mask, valid), local))
+    return np.max(rows, axis=0)
+
+
+def correlation_at(grid, down, across):
+    rows, cols = grid.shape
+    pairs = np.array(
+        [
+            (grid[i, j], grid[i + down, j + across])
+            for i, j in product(range(rows - down), range(cols))
+            if 0 <= j + across < cols
+        ]
+    )
+    a, b = pairs[~np.isnan(pairs).any(axis=1)].T
+    return 2 * (a @ b) / (a @ a + b @ b), len(a)
+
+
+def covariance(field):
+    """Between all the cells of a field's lattice."""
+    cells = np.argwhere(np.ones(field.shape))
+    return field.correlation(*np.moveaxis(cells[:, None] - cells, 2, 0))
+
+
+def bounds(n, t, mmd2, least, most):
+    """Equations (6) to (8), with K = 1 and η = 0."""
+    balance = min(least * (n**2 - least), most * (n**2 - most))
+    misses = [np.exp(-((mmd2 - t) ** 2) * a * (n**2 - a) / (8 * n**2)) for a in range(least, most + 1)]
+    return n**3 * np.exp(-(t**2) * balance / (8 * n**2)), max(misses), 24 * np.log(n) / t**2
+
+
+def normal_mmd2(shift, spread, bandwidth):
+    """Between N(0, 1) and N(shift, spread²), in closed form."""
+
+    def mean_kernel(gap, variance):
+        return (
+            bandwidth / np.sqrt(bandwidth**2 + variance) * np.exp(-(gap**2) / (2 * (bandwidth**2 + variance)))
+        )
+
+    return mean_kernel(0, 2) + mean_kernel(0, 2 * spread**2) - 2 * mean_kernel(shift, 1 + spread**2)
