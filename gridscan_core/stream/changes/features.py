@@ -70,7 +70,7 @@ LEVEL = Channel("level", _level, 0.0)
 
 def channels(variables: int) -> list[Channel]:
     """Plainest first."""
-    found = [LEVEL, *[Channel("level", _common_level, 0.9)] * (variables > 2)]
+    found = [LEVEL, *[Channel("level", _common_level, 0.4)] * (variables > 2)]
     found.append(Channel("spread", _overall_spread, 0.3))
     if variables > 1:
         found += [Channel("spread", _each_spread, 1.2), Channel("correlation", _correlation, 1.0)]

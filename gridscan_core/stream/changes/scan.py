@@ -15,7 +15,7 @@ from gridscan_core.subgraphs.subgraph import Subgraph
 SHORTEST = 5  # rows; anything briefer is a spike
 LANES = 32  # resamples that go through the scan side by side
 STRETCH_HANDICAP = 1.6  # of a stretch in the middle, against a single split
-ENSEMBLE_HANDICAP = 0.4
+ENSEMBLE_HANDICAP = 0.5
 
 
 def pooling(n: int) -> int:

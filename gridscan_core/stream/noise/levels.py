@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.special import betaln
 
 from gridscan_core.stream.noise.memory import fit_memory
+from gridscan_core.stream.noise.ramps import SHORTEST, joined_ramps
 from gridscan_core.stream.noise.serial import is_tied
 from gridscan_core.stream.pieces import Pieces, polynomial
 
-SHORTEST = 5
 MOST_BREAKS = 200
 PARAMETER_PRICE = 2.0
 WANDER_PRICE = 7.0
@@ -31,14 +32,14 @@ class Level:
 
 
 def fit_level(column: np.ndarray, variables: int, known: Sequence[int] = (), *, slopes: bool = True) -> Level:
-    """The best of many fits by flat or sloping pieces, or a curve. `known` breaks cost next to nothing.
+    """The best of many fits by pieces, joined ramps or a curve. `known` breaks cost next to nothing.
 
     The prices are stiffer than Schwarz's: a change that is wrongly taken out makes the noise look calm.
     """
     n, unit, floor = len(column), np.log(max(len(column), 150)), 1e-7 * column.std() + 1e-150
     tails = () if is_tied(column) else TAILS  # ties would pass for the sharp peak of a heavy-tailed law
     # Lines and steps fit a random walk far better than they fit any noise that keeps to a level.
-    surcharge = WANDER_PRICE * wanders(column)
+    surcharge = WANDER_PRICE * (wandering := wanders(column))
 
     def judged(fitted: np.ndarray, breaks: list[int], rising: int) -> Level:
         memory = fit_memory(column - fitted, PARAMETER_PRICE)
@@ -51,7 +52,9 @@ def fit_level(column: np.ndarray, variables: int, known: Sequence[int] = (), *, 
         price += 2 * np.log(variables) * bool(paid + rising) + len(breaks) - paid
         return Level(fitted, tuple(breaks), rising, deviance, deviance + price)
 
-    return min((judged(*fit) for fit in _fits(column, known, slopes)), key=lambda level: level.cost)
+    ramps = ((*fit, 1) for fit in joined_ramps(column)) if slopes and wandering else ()
+    fits = chain(_fits(column, known, slopes), ramps)
+    return min((judged(*fit) for fit in fits), key=lambda level: level.cost)
 
 
 def _fits(

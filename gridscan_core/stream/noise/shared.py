@@ -7,7 +7,8 @@ import numpy as np
 
 from gridscan_core.scores import principal_axes, unit_variance
 from gridscan_core.stream.noise.filters import Filter, fit_filter
-from gridscan_core.stream.noise.levels import SHORTEST, wanders
+from gridscan_core.stream.noise.levels import fit_level, wanders
+from gridscan_core.stream.noise.ramps import SHORTEST
 from gridscan_core.stream.pieces import Pieces
 
 MOST_STEPS = 12
@@ -19,8 +20,12 @@ def without_shared(residuals: np.ndarray, terms: np.ndarray, chosen: Filter) -> 
     n, p = residuals.shape
     if p == 1 or not (chosen.axes or chosen.slow.any()) or not residuals.std(axis=0).all():
         return residuals, chosen
-    if sum(map(wanders, residuals.T)) > p / 2:  # steps would fit, and mean nothing
-        return residuals, chosen
+    if sum(map(wanders, residuals.T)) > p / 2:  # any steps would fit, so the stiffer prices apply
+        factor = unit_variance(residuals) @ principal_axes(unit_variance(residuals), 1)[1][:, 0]
+        if (level := fit_level(factor, 1)).terms == 1:
+            return residuals, chosen
+        left = _without(residuals, level.fitted)
+        return left, fit_filter(left, terms + level.terms - 1)
     count, left = _best_fit(residuals)
     rival = fit_filter(left, terms + count)
     skip = max(len(chosen), len(rival))
@@ -40,5 +45,9 @@ def _best_fit(residuals: np.ndarray) -> tuple[int, np.ndarray]:
     ramps = pieces.hinge(onsets, onset=True)
     if ramps.max() < sum(gain for _, gain in path[: len(breaks)]):
         return len(breaks), residuals - Pieces(residuals).fitted(breaks, sloping=False)
-    ramp = unit_variance(np.maximum(np.arange(n) - onsets[ramps.argmax()] + 1, 0))
-    return 1, residuals - np.outer(ramp, ramp @ residuals / n)
+    return 1, _without(residuals, np.maximum(np.arange(n) - onsets[ramps.argmax()] + 1, 0))
+
+
+def _without(residuals: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    shape = unit_variance(shape)
+    return residuals - np.outer(shape, shape @ residuals / len(shape))
