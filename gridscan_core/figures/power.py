@@ -22,7 +22,7 @@ def sweep_axis(title: str, values: Any, *, log: bool = False) -> dict[str, Any]:
         title,
         type="log" if log else "linear",
         tickvals=ticks,
-        tickformat=".3~r",
+        tickformat=".2~r" if log else ".3~r",
         range=[low - room, high + room],
     )
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from gridscan_core.power.trial import Step
 from gridscan_core.stream.espm import espm_test
 from gridscan_core.stream.jjs import jjs_test
 from gridscan_core.stream.prepared import prepare_stream
@@ -12,10 +13,10 @@ from gridscan_core.stream.scm import scm_test
 from gridscan_core.stream.simulate import simulate_stream
 from gridscan_core.stream.spm import spm_test
 
-TESTS = {"SCM": scm_test, "SPM": spm_test, "ESPM": espm_test, "JJS": jjs_test}
+TESTS: dict[str, Step] = {"SCM": scm_test, "SPM": spm_test, "ESPM": espm_test, "JJS": jjs_test}
 EFFECTS = (0.0, 0.5, 1.0)
 # Each has 200 rows and a jump at the 101st, which are the simulator's defaults.
-SIMULATORS = {
+SIMULATORS: dict[str, Step] = {
     "Mean, 5 variables": simulate_stream,
     "Mean, 20 variables": partial(simulate_stream, n_variables=20),
     "Spread, 5 variables": partial(simulate_stream, change="spread"),

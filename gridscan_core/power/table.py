@@ -10,6 +10,7 @@ from scipy.special import ndtri
 from gridscan_core.checks import choice, number
 
 RESULT_COLUMNS = ("test", "runs", "detections", "power", "low", "high")
+LEAP = 0.5  # in power from one setting to the next; a straight line says little about what lies between
 
 
 def wilson_interval(hits: Any, runs: Any, confidence: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
@@ -40,8 +41,8 @@ def smallest_detectable(table: pd.DataFrame, along: str = "effect", *, power: fl
 
     A row for each test and each combination of the other settings. `smallest` is read off straight lines
     between the settings tried, once dips have been levelled; `low` and `high` are where the ends of the 95%
-    intervals cross. Each is infinite if `power` is never reached, and the least setting if it is reached
-    there already.
+    intervals cross, or the settings on either side of a leap. Each is infinite if `power` is never reached,
+    and the least setting if it is reached there already.
     """
     choice("along", along, setting_names(table))
     number("power", power, 0, 1)
@@ -49,16 +50,20 @@ def smallest_detectable(table: pd.DataFrame, along: str = "effect", *, power: fl
     rows = []
     for key, curve in table[table["runs"] > 0].groupby(keys, sort=False, dropna=False):
         curve = curve.sort_values(along)
-        rows.append((*key, *(_crossing(curve, along, column, power) for column in ("power", "high", "low"))))
+        smallest, steep = _crossing(curve, along, "power", power)
+        low, high = (_crossing(curve, along, end, power)[0] for end in ("high", "low"))
+        rows.append((*key, smallest, min([low, *steep]), max([high, *steep])))
     return pd.DataFrame(rows, columns=[*keys, "smallest", "low", "high"])
 
 
-def _crossing(curve: pd.DataFrame, along: str, column: str, target: float) -> float:
+def _crossing(curve: pd.DataFrame, along: str, column: str, target: float) -> tuple[float, list[float]]:
+    """Where `column` reaches `target`, and the settings on either side if it leaps between them."""
     from scipy.optimize import isotonic_regression
 
     rising = isotonic_regression(curve[column].to_numpy(), weights=curve["runs"].to_numpy(float)).x
     first = int(np.searchsorted(rising, target))
     if first == len(rising):
-        return np.inf
+        return np.inf, []
     around = slice(max(first - 1, 0), first + 1)
-    return float(np.interp(target, rising[around], curve[along].to_numpy(float)[around]))
+    shares, settings = rising[around], curve[along].to_numpy(float)[around]
+    return float(np.interp(target, shares, settings)), list(settings) if np.ptp(shares) > LEAP else []

@@ -130,7 +130,7 @@ def _method(replay: Replay) -> None:
     points = [
         f"It learnt what is normal from the first {replay.baseline:,} rows, without assuming a bell "
         f"curve. {memory}",
-        "It never looks ahead. One wild row is not enough for an alarm: a change has to last a few rows.",
+        "It never looks ahead. One wild row is seldom enough for an alarm: a change has to last a few rows.",
         "The limit comes from rehearsals on reshuffled baselines, so that false alarms are on "
         f"average at least {replay.run_length:,} rows apart. A short baseline makes for a cautious "
         "limit, and so for late alarms.",

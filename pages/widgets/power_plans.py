@@ -23,13 +23,13 @@ OWN_FILE = "Like my own file"
 # The effects at which the curves of the default sizes have about reached the top.
 SERIES_REACH = {"mean": 1.2, "spread": 0.6, "correlation": 0.9}
 GRID_REACH = {"mean": 0.6, "spread": 0.6, "shape": 1.0, "tails": 1.2, "rate": 0.6}
-OWN_REACH = 2.4
+OWN_LIMITS = (4.0, 12.0)
 # Some changes are defined in one background only. Counts cannot be shifted or stretched and stay counts.
 GRID_CHANGES = {"normal": ("mean", "spread", "shape", "tails"), "counts": ("rate",)}
 SWEEPS = {
     "n_rows": [25, 50, 100, 200, 400],
     "n_variables": [2, 3, 5, 10, 20, 40],
-    "radius": [2, 3, 4, 6, 8, 11, 15],
+    "radius": [1, 2, 3, 4, 6, 8, 11, 15],
     "bands": [1, 2, 3, 5, 8],
 }
 
@@ -45,6 +45,10 @@ class Plan:
     scene: str  # what one run is
     source: str = ""  # the key of the data that serve as noise
     units: dict[str, float] = field(default_factory=dict)  # of each of their variables, in an effect of 1
+
+    @property
+    def log_axis(self) -> bool:
+        return self.along in ("n_rows", "n_variables") or (self.along == "effect" and bool(self.source))
 
     @property
     def key(self) -> str:
@@ -64,10 +68,10 @@ def series_plan() -> Plan | None:
             simulate=partial(_changed_series, noise),
             prepare=prepare,
             along="effect",
-            settings=_settings("own_series", {"change": change}, "effect", OWN_REACH, 12.0),
+            settings=_settings("own_series", {"change": change}, "effect", OWN_LIMITS),
             tests=chosen_tests("series", SERIES_TESTS, rows),
             meaning=meaning,
-            scene=_own_scene(f"{rows:,} rows", noise.removed, "changes") + " The change comes halfway.",
+            scene=_own_scene(f"{rows:,} rows", noise.removed, "change") + " The change comes halfway.",
             source=step.key,
             units=noise.units if change == "mean" else {},
         )
@@ -84,7 +88,7 @@ def series_plan() -> Plan | None:
         about = "How much each row resembles the one before. At 0 rows are independent."
         fixed["autocorrelation"] = slider("Memory", "power_memory", (0.0, 0.9), 0.0, 0.1, help=about)
     with effects:
-        settings = _settings("power_series", fixed, along, SERIES_REACH[change], most)
+        settings = _settings("power_series", fixed, along, (SERIES_REACH[change], most))
         tests = chosen_tests("series", SERIES_TESTS, fixed.get("n_rows", SWEEPS["n_rows"][-1]))
     sizes = [counted(fixed[f"n_{what}s"], what) for what in ("row", "variable") if f"n_{what}s" in fixed]
     scene = f"Each run is a new series of {' and '.join(sizes)} that changes halfway."
@@ -118,10 +122,10 @@ def grid_plan() -> Plan | None:
         return Plan(
             simulate=partial(_changed_grid, noise),
             along=along,
-            settings=_settings(prefix, fixed, along, OWN_REACH, 12.0),
+            settings=_settings(prefix, fixed, along, OWN_LIMITS, len(noise.cells)),
             tests=chosen_tests("grid", GRID_TESTS, len(noise.cells)),
             meaning=meaning,
-            scene=_own_scene(f"{len(noise.cells):,} cells", noise.removed, "regions")
+            scene=_own_scene(f"{len(noise.cells):,} cells", noise.removed, "region")
             + " The disk falls anywhere, even on the border.",
             source=step.key,
             units=noise.units if change == "mean" else {},
@@ -135,7 +139,7 @@ def grid_plan() -> Plan | None:
         smooth = slider("Smoothness", "power_smooth", (0.0, 4.0), 0.0, 0.25, help=about)
     fixed |= {"shape": (side, side), "background": origin, "correlation_range": smooth}
     with effects:
-        settings = _settings(prefix, fixed, along, GRID_REACH[change], most)
+        settings = _settings(prefix, fixed, along, (GRID_REACH[change], most), side**2)
         tests = chosen_tests("grid", GRID_TESTS, side**2)
     scene = f"Each run is a new grid of {side} × {side} cells, with a disk at a random place."
     return Plan(
@@ -173,22 +177,27 @@ def _change(prefix: str, label: str, changes: dict[str, Any], *, own: bool = Fal
 
 
 def _settings(
-    prefix: str, fixed: dict[str, Any], along: str, reach: float, most: float
+    prefix: str, fixed: dict[str, Any], along: str, limits: tuple[float, float], cells: int = 0
 ) -> list[dict[str, Any]]:
-    """The points of the curves, and beside them those with no effect, which give the false alarms."""
-    key = f"{prefix}_{fixed['change']}"
+    """The points of the curves, and those with no effect, which give the false alarms.
+
+    `limits` are the first and the largest reach of the effect.
+    """
+    key, (reach, most), own = f"{prefix}_{fixed['change']}", limits, limits is OWN_LIMITS
     if along == "effect":
         reach = slider("Effects up to", f"{key}_reach", (0.15, most), reach, 0.05)
-        return [fixed | {"effect": effect} for effect in np.linspace(0, reach, 7).round(4).tolist()]
-    effect = slider("Effect", f"{key}_effect", (0.05, most), round(reach * 13) / 20, 0.05)
-    quiet = SWEEPS[along][:1] if along == "radius" else SWEEPS[along]  # a disk with no effect has no size
-    return [
-        fixed | {along: x, "effect": size} for size, xs in ((0.0, quiet), (effect, SWEEPS[along])) for x in xs
-    ]
+        # What real data need is not known beforehand, so their effects cover a wide range.
+        effects = np.geomspace(reach / 40, reach, 10) if own else np.linspace(0, reach, 7)[1:]
+        return [fixed | {"effect": effect} for effect in [0.0, *effects.round(4).tolist()]]
+    effect = slider("Effect", f"{key}_effect", (0.05, most), 1.0 if own else round(reach * 13) / 20, 0.05)
+    quiet = sweep = SWEEPS[along]
+    if along == "radius":  # a disk with no effect has no size, and one of half the grid is no anomaly
+        quiet, sweep = sweep[:1], sweep[:2] + [r for r in sweep[2:] if np.pi * r**2 < 0.4 * cells]
+    return [fixed | {along: x, "effect": size} for size, xs in ((0.0, quiet), (effect, sweep)) for x in xs]
 
 
-def _own_scene(size: str, removed: int, findings: str) -> str:
-    without = f", without the {findings} found in them ({removed})" if removed else ""
+def _own_scene(size: str, removed: int, finding: str) -> str:
+    without = f", without the {counted(removed, finding)} found in them" if removed else ""
     return f"Each run rearranges these data's {size}{without}, keeping the likeness of neighbours."
 
 

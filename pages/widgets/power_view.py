@@ -32,8 +32,9 @@ MOST_UNITS = 3
 
 def show_study(plan: Plan, alpha: float, goal: float, results: pd.DataFrame) -> None:
     quiet = results[results["effect"] == 0]
-    curves = results if plan.along == "effect" else results.drop(quiet.index)
+    curves = results if plan.along == "effect" and not plan.log_axis else results.drop(quiet.index)
     runs = int(results["runs"].min())
+    details: list[str]
     if runs < FEWEST:
         headline, details = "The first runs are coming in.", []
     elif plan.along in AMOUNTS:
@@ -46,7 +47,7 @@ def show_study(plan: Plan, alpha: float, goal: float, results: pd.DataFrame) -> 
         st.markdown(plain(" ".join([*rough, *details, _false_alarms(quiet, alpha)])))
 
     colours = {name: each.colour for name, each in plan.tests.items()}
-    x = sweep_axis(AXES[plan.along], curves[plan.along], log=plan.along in ("n_rows", "n_variables"))
+    x = sweep_axis(AXES[plan.along], curves[plan.along], log=plan.log_axis)
     left, right = st.columns([2, 1], gap="medium")
     with left:
         about = f"{plan.scene} The bands hold the true share with 95% confidence. **Effect:** {plan.meaning}"
@@ -84,17 +85,17 @@ def _smallest(plan: Plan, curves: pd.DataFrame, goal: float) -> tuple[str, list[
             return f"more than {most:{digits}}"
         return f"{'at most' if size == least else 'about'} {size:{digits}}"
 
+    if not first.smallest:
+        return f"{first.test} sounds the alarm even when nothing changes.", []
     details = []
     if not isfinite(first.smallest):
         details.append(f"Try {'larger effects' if plan.along == 'effect' else 'a larger effect'}.")
     elif first.smallest > least:
         upper = f"to {first.high:{digits}}" if isfinite(first.high) else "upwards"
-        details.append(
-            f"Allowing for luck in the runs, it may be anywhere from {first.low:{digits}} {upper}."
-        )
+        details.append(f"From these runs, it could be anywhere from {first.low:{digits}} {upper}.")
         if plan.units and plan.along == "effect":
             details.append(_in_units(first.smallest, plan.units))
-    details += [f"{other.test} needs {needs(other.smallest)}." for other in others]
+    details += [f"{other.test} needs {needs(other.smallest)}." for other in others if other.smallest]
     needed = phrase.format(needs(first.smallest))
     return f"To catch the change {goal:.0%} of the time, {first.test} needs {needed}.", details
 
@@ -102,7 +103,7 @@ def _smallest(plan: Plan, curves: pd.DataFrame, goal: float) -> tuple[str, list[
 def _in_units(effect: float, units: dict[str, float]) -> str:
     moves = [f"{amount(effect * unit, effect * unit)} in {name}" for name, unit in units.items()]
     named = moves[:MOST_UNITS] + ["likewise in the rest"] * (len(moves) > MOST_UNITS)
-    return f"In the data's own units, that is {listed(named)}{', all at once' * (len(moves) > 1)}."
+    return f"In the data's own units, {effect:.2f} is {listed(named)}{', all at once' * (len(moves) > 1)}."
 
 
 def _ends(plan: Plan, curves: pd.DataFrame) -> str:

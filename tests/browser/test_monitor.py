@@ -29,5 +29,6 @@ def test_an_uploaded_file_is_watched_and_its_names_stay_text(visitor):
     assert "First alarm at 2024-04-1" in visitor.verdict
     assert f"the level of {MARKUP} had risen" in visitor.verdict
     assert MARKUP in visitor.text(".st-key-chart_watched")
-    visitor.nudge("Baseline", "End")
+    with visitor.acting() as page:
+        page.get_by_role("slider", name="Baseline").press("End")
     assert "The baseline itself seems to change, at 2024-04-10" in visitor.text()

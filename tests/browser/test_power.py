@@ -58,5 +58,5 @@ def test_an_uploaded_file_is_the_noise_and_the_answer_is_in_its_units(visitor):
     visitor.open("power", runs=10, power_stream_noise="Like my own file", power_series_tests="Classical")
     visitor.upload("flow.csv", pd.DataFrame({name: values}).to_csv(index=False).encode())
     await_status(visitor, "Finished")
-    smallest = re.search(rf"own units, that is (\d+) in {re.escape(name)}", visitor.verdict)
+    smallest = re.search(rf"own units, [\d.]+ is (\d+) in {re.escape(name)}", visitor.verdict)
     assert 50 < int(smallest[1]) < 160

@@ -147,3 +147,8 @@ def test_the_slides_figures_line_up_with_their_settings():
     assert published["Mean of a mixture, 5 variables", 0, "JJS"] == 0.27
     assert published["Mean, 20 variables", 0.5, "ESPM"] == 0.33
     assert slides.simulate("Mean, 20 variables", 0, np.random.default_rng(0)).shape == (200, 20)
+
+
+def test_a_leap_between_two_settings_leaves_all_of_the_gap_open():
+    table = power_table([{"effect": 0}, {"effect": 3}], ["t"], np.full(2, 1000), np.c_[[50, 1000]])
+    assert gs.smallest_detectable(table)[["low", "high"]].to_numpy().tolist() == [[0, 3]]
