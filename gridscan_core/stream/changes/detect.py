@@ -20,6 +20,7 @@ from gridscan_core.stream.results import StreamResult
 
 FEWEST_ROWS = 8
 MOST_MATCHED = 600  # rows up to which ESPM joins the scans; it costs time in N³
+MOST_MATCHED_ALONE = 200  # for one variable, whose matchings are all but tied and far slower
 FEWEST_EFFECTIVE_ROWS = 5  # about where a stationary series can no longer be told from a random walk
 
 
@@ -83,15 +84,17 @@ def detect_changes(
         decisive=bool(changes) or not data.noise or data.noise.effective_rows >= FEWEST_EFFECTIVE_ROWS,
         best=best,
         alpha=alpha,
-        statistics=(*["ESPM"] * (len(data) <= MOST_MATCHED), *scans),
+        statistics=(*["ESPM"] * _is_matched(data), *scans),
         resolution=pooling(len(data)),
     )
 
 
+def _is_matched(data: PreparedStream) -> bool:
+    return len(data.published) <= (MOST_MATCHED if data.coordinates.shape[1] > 1 else MOST_MATCHED_ALONE)
+
+
 def _test_whole(data: PreparedStream, progress: Progress) -> WindowTest:
-    ensemble = (
-        data.subgraph("matching", progress=stage(progress, 0, 0.5)) if len(data) <= MOST_MATCHED else None
-    )
+    ensemble = data.subgraph("matching", progress=stage(progress, 0, 0.5)) if _is_matched(data) else None
     seed, step = data.seed.child("whole"), stage(progress, 0.5, 1)
     return scan_window(
         data.coordinates, data.n_resamples, seed, block=data.null.block, ensemble=ensemble, progress=step
@@ -126,7 +129,7 @@ def _change(windows: Windows, found: Finding, start: int, stop: int, *, sloping:
     """The change at `found`, described by the rows from `start` up to `stop`."""
     sample, at, form = windows.data.sample, found.shape.at, found.shape.form
     jump = form in (Form.STEP, Form.BROKEN)
-    ends = max((stop - at) // 5, 2)
+    ends = max((stop - at) // (5 if jump else 3), 2)
     if form is Form.STEP and not sloping:
         before, after = slice(start, at), slice(at, stop)
     elif jump:  # on a slope, only the rows nearby show the size of the jump

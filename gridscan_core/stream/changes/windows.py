@@ -153,9 +153,7 @@ class Windows:
         self, start: int, stop: int, channel: Channel, removed: Detrending
     ) -> tuple[np.ndarray, np.ndarray | float]:
         """What a change is placed by, and how many rows of it are worth an independent one."""
-        if (
-            channel.aspect == "level"
-        ):  # the values themselves place a large step more sharply than their ranks
+        if channel.aspect == "level":  # the values place a large step more sharply than their ranks
             return self.series[start:stop], self.inflation
         scores = Scores(self._whitened(start, stop, removed))
         if channel.features(scores, slice(1)).size * (stop - start) > MOST_FEATURE_VALUES:

@@ -1,4 +1,4 @@
-"""What a linear filter leaves behind: spread that follows the level, the season or its own past, and ties."""
+"""What a linear filter leaves behind: spread that follows the level, the season or its own past."""
 
 import numpy as np
 from scipy.special import chdtri, ndtri

@@ -9,7 +9,7 @@ from gridscan_core.stream.noise.memory import fading_average, fit_memory
 from gridscan_core.stream.noise.serial import ROWS_PER_VARIABLE
 
 MAX_CROSSED = 30  # variables, for filters in which they predict one another
-CAUTION = 1.0
+CAUTION = 1.0  # how far an unsure weight is raised, in units of the bias that fitting a mean causes
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,8 @@ from gridscan_core.stream.noise.serial import is_tied
 from gridscan_core.stream.pieces import Pieces, polynomial
 
 MOST_BREAKS = 200
-PARAMETER_PRICE = 2.0
+LONG = 5_000
+PARAMETER_PRICE = 2.0  # prices are in units of deviance
 WANDER_PRICE = 7.0
 TAILS = ((3, 0.91), (12, 1.17))  # Student's degrees of freedom, and the scale over the mean absolute value
 
@@ -23,6 +24,7 @@ class Level:
     fitted: np.ndarray
     breaks: tuple[int, ...]
     slopes: int
+    white: bool  # whether the errors are independent
     deviance: float  # minus twice the log-likelihood, with the errors that suit this fit best
     cost: float  # the deviance, and the price of the breaks and slopes
 
@@ -50,11 +52,15 @@ def fit_level(column: np.ndarray, variables: int, known: Sequence[int] = (), *, 
         if paid + rising == 1 and not memory.parameters:
             price = unit * (1 + paid / 2) + 150 / n
         price += 2 * np.log(variables) * bool(paid + rising) + len(breaks) - paid
-        return Level(fitted, tuple(breaks), rising, deviance, deviance + price)
+        return Level(fitted, tuple(breaks), rising, not memory.parameters, deviance, deviance + price)
 
     ramps = ((*fit, 1) for fit in joined_ramps(column)) if slopes and wandering else ()
-    fits = chain(_fits(column, known, slopes), ramps)
-    return min((judged(*fit) for fit in fits), key=lambda level: level.cost)
+    fits = (judged(*fit) for fit in chain(_fits(column, known, slopes), ramps))
+    best = next(fits)
+    # Once a long series is down to white noise, no better fit would alter its filter.
+    while not (best.white and n > LONG) and (rival := next(fits, None)):
+        best = min(best, rival, key=lambda level: level.cost)
+    return best
 
 
 def _fits(
@@ -76,7 +82,7 @@ def _fits(
             while count <= len(path):
                 breaks = sorted([*path[:count], *free])
                 yield pieces.fitted(breaks, sloping=sloping)[:, 0], breaks, (len(breaks) + 1) * sloping
-                count = max(count + 1, min(count + count // (6 if n < 20_000 else 2), len(path)))
+                count = max(count + 1, min(count + count // (6 if n < 4 * LONG else 2), len(path)))
     for degree in (2, 3) if slopes else ():
         yield polynomial(column, degree), [], degree
 

@@ -50,7 +50,9 @@ def take_apart(
         level = fit_level(rest, variables, jumps.places)
     residuals = rest - level.fitted
     residuals_out[:] = residuals if residuals.std() > 1e-5 * column.std() else 0  # rounding is not noise
-    steps = () if level.slopes else level.breaks
+    # A faint step has no sure place, and each variable that shares it would name another.
+    sharp = 2 * residuals.std()
+    steps = [at for at in level.breaks if not level.slopes and np.ptp(level.fitted[at - 1 : at + 1]) > sharp]
     return Parts(
         cycle.period if cycle else None,
         passed if passed.any() else None,

@@ -1,0 +1,93 @@
+"""False alarms, power and placing of `detect_changes` beside its peers, printed as Markdown.
+
+pip install ruptures changeforest
+python -m benchmarks.stream_rates --runs 1000 [nulls] [power] [places]
+"""
+
+from argparse import ArgumentParser
+from zlib import crc32
+
+import numpy as np
+import ruptures
+from changeforest import changeforest
+
+import gridscan_core as gs
+from benchmarks.stream_cases import CHANGES, NULLS, PLACES
+
+MARGIN = 5  # rows within which a reported change counts as the true one
+
+
+def complete(rows):
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    return np.ascontiguousarray((rows - rows.mean(axis=0)) / rows.std(axis=0))
+
+
+PEERS = {
+    "ruptures": lambda rows: ruptures.KernelCPD("rbf").fit(complete(rows)).predict(pen=3)[:-1],
+    "changeforest": lambda rows: changeforest(complete(rows)).split_points(),
+}
+
+
+def likelihood_scan(rows):
+    return gs.jjs_test(rows, dependence="none", n_resamples=99).pvalue <= 0.05
+
+
+def draws(name, draw, runs):
+    return [draw(np.random.default_rng([crc32(name.encode()), run])) for run in range(runs)]
+
+
+def line(*cells):
+    print("| " + " | ".join(c if isinstance(c, str) else f"{c:.2f}" for c in cells) + " |", flush=True)
+
+
+def header(*titles):
+    print()
+    line(*titles)
+    print("|---" * len(titles) + "|")
+
+
+def alarms(cases, runs, peer_runs):
+    header("stream", "`detect_changes`", "undecided", "likelihood scan", *PEERS)
+    for name, draw in cases.items():
+        streams = draws(name, draw, runs)
+        ours = [(bool(found.changes), not found.decisive) for found in map(gs.detect_changes, streams)]
+        # The peers' cost grows fast with the rows and with the changes that they find.
+        few = streams[: peer_runs if len(streams[0]) < 1000 else max(peer_runs // 10, 1)]
+        peers = [np.mean([bool(peer(rows)) for rows in few]) for peer in (likelihood_scan, *PEERS.values())]
+        line(name, *np.mean(ours, axis=0), *peers)
+
+
+def tally(reported, truth):
+    """The share of the true changes that were found, and how many reports were of none."""
+    found = sum(any(abs(at - true) <= MARGIN for at in reported) for true in truth)
+    return found / len(truth), len(reported) - found
+
+
+def places(runs, peer_runs):
+    header("stream", "covered", "surplus", *(f"{name}: found, stray" for name in ("ours", *PEERS)))
+    for name, (draw, truth) in PLACES.items():
+        streams = draws(name, draw, runs)
+        ours = [gs.detect_changes(rows).changes for rows in streams]
+        covered = [any(c.interval[0] <= at <= c.interval[1] for c in each) for each in ours for at in truth]
+        surplus = np.mean([len(each) > len(truth) for each in ours])
+        reports = [[[change.index for change in each] for each in ours]]
+        reports += [list(map(peer, streams[:peer_runs])) for peer in PEERS.values()]
+        means = [np.mean([tally(reported, truth) for reported in each], axis=0) for each in reports]
+        line(name, np.mean(covered), surplus, *(f"{found:.2f}, {stray:.1f}" for found, stray in means))
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=["nulls", "power", "places"])
+    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--peer-runs", type=int, default=50)
+    options = parser.parse_args()
+    for table in options.tables:
+        if table == "places":
+            places(options.runs, options.peer_runs)
+        else:
+            alarms({"nulls": NULLS, "power": CHANGES}[table], options.runs, options.peer_runs)
+
+
+if __name__ == "__main__":
+    main()
