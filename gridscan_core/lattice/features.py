@@ -33,7 +33,7 @@ def kernel_features(
     centred = factor - factor.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :keep]
     projection = solve_triangular(factor[pivots].T, axes)
-    features = np.empty((len(points), axes.shape[1]), dtype)
+    features: np.ndarray = np.empty((len(points), axes.shape[1]), dtype)
     for start in range(0, len(points), 4096):
         features[start : start + 4096] = kernel(points[start : start + 4096], sample[pivots]) @ projection
     features -= features.mean(axis=0, dtype=float).astype(dtype)

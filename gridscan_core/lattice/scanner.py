@@ -132,9 +132,12 @@ class Scanner:
         # Where the values spread more than elsewhere, so do the levels of their parts.
         spread = max(remainder.var(axis=0).mean() / level.var(axis=0).mean(), 1)
         z = float(np.linalg.norm(own - other) * np.sqrt(size * (1 - size / outer.sum()) / spread))
-        # The summit of a hill is higher than its slopes too, so without an edge the gap must be significant.
-        has_edge = Patch.of(self.cells, self.settings.shape, part.window).has_edge(self.cells)
-        needed = 0 if has_edge else critical_value(test.null_distribution, self.settings.alpha)
+        # A summit is higher than its slopes too, so off plain ground the gap must be significant.
+        rim = Patch.of(self.cells, self.settings.shape, part.window).outer_rim[self.cells.valid]
+        is_island = (
+            rim.any() and (level[rim].mean(axis=0) - level[~outer].mean(axis=0)) @ own < 0.2 * own @ own
+        )
+        needed = 0 if is_island else critical_value(test.null_distribution, self.settings.alpha)
         is_apart = test.score_of(z, (part.track, self._nearest(size), LEVEL)) > needed
         return bool(is_apart and own @ other < 0.55 * own @ own)
 

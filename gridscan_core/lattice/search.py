@@ -89,7 +89,9 @@ class Search:
         limits = self.tables.places.shape
         windows = [
             [
-                self.shape.moved(each.window, *np.multiply(divmod(at, stride), each.block), limits)
+                self.shape.moved(
+                    each.window, at // stride * each.block[0], at % stride * each.block[1], limits
+                )
                 for at in row
             ]
             for each, stride, row in zip(self.templates, self.slides["stride"], anchors, strict=True)
@@ -191,7 +193,7 @@ def _statistics(
 
 
 @vector_inner
-def _largest(squares: np.ndarray, scale: np.ndarray, size: int) -> float:
+def _largest(squares: np.ndarray, scale: np.ndarray, size: int) -> np.float32:
     # Floats that are not negative sort as their bits do, and only the integer maximum vectorises.
     best = np.int32(0)
     for i in range(size):
@@ -200,7 +202,7 @@ def _largest(squares: np.ndarray, scale: np.ndarray, size: int) -> float:
 
 
 @vector_inner
-def _place_of(best: float, squares: np.ndarray, scale: np.ndarray) -> int:
+def _place_of(best: np.float32, squares: np.ndarray, scale: np.ndarray) -> int:
     i = 0
     while squares[i] * scale[i] < best:
         i += 1

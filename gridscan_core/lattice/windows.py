@@ -69,7 +69,8 @@ class Shape(ABC):
 
     def is_on(self, windows: np.ndarray, rows: int, cols: int) -> np.ndarray:
         """Whether each window's anchor, its first two numbers, is a cell of the lattice."""
-        return ((windows[:, :2] >= 0) & (windows[:, :2] < (rows, cols))).all(axis=1)
+        down, across = windows.T[:2]
+        return (down >= 0) & (down < rows) & (across >= 0) & (across < cols)
 
     def mask(self, window: np.ndarray, rows: int, cols: int) -> np.ndarray:
         columns, tops, bottoms = (part[0] for part in self.runs(window[None]))
@@ -99,7 +100,8 @@ class Disk(Shape):
         return np.array([row, col, radius], float)
 
     def ladder(self, rows: int, cols: int) -> list[Template]:
-        templates, radius = [], 1.5
+        templates: list[Template] = []
+        radius = 1.5
         while radius < 0.75 * max(self.sides * (rows, cols)) or not templates:
             # Small disks are many and get a coarse stride; large ones are few and can afford a fine one.
             stride = radius / np.clip(0.95 * radius**0.45, 1.8, 4)

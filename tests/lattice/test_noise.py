@@ -107,3 +107,9 @@ def test_views():
     classes = gs.Lattice(np.digitize(a, [-1, 0.5]) * 1.0, classes={"value": {0: "a", 1: "b", 2: "c"}})
     lattices = [a, np.dstack([a, 2 * a]), np.dstack([a, a + b]), np.dstack([a, b]), classes]
     assert [len(views(Cells.of(values))) for values in lattices] == [1, 1, 2, 3, 3]
+
+
+def test_a_field_reaches_further_along_its_range_and_its_slant():
+    down, across, diagonal, other = FIELD.correlation(np.array([2, 0, 1, 1]), np.array([0, 2, 1, -1]))
+    assert down > across
+    assert diagonal > other

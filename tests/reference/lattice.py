@@ -47,7 +47,7 @@ def largest_mmd2(values, least, most, bandwidth):
 
 
 def statistic(features, inside, among):
-    """The squared difference of mean features, between `inside` and the rest of `among`, over its variance."""
+    """The squared gap in mean features, between `inside` and the rest of `among`, over its variance."""
     a, b = features[inside], features[among & ~inside]
     return ((a.mean(axis=0) - b.mean(axis=0)) ** 2).sum() / (1 / len(a) + 1 / len(b))
 
