@@ -7,6 +7,7 @@ import numpy as np
 
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.features import KERNEL, LOCAL, level_features, scan_features
+from gridscan_core.lattice.noise import Noise
 from gridscan_core.lattice.refine import Surface
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.scanner import Candidate, Scanner, Settings
@@ -52,24 +53,24 @@ class Findings:
             )
         self._taken |= margin
 
-    def add_further(
-        self, scanner: Scanner, most: int, n_resamples: int, seed: Seed, progress: Progress
-    ) -> None:
-        alpha = self.settings.alpha
-        count = min(n_resamples, round(10 / alpha) - 1)
-        for turn in range(most + MOST_FRINGES):
-            if len(self.regions) == most:
-                return
-            rest = scanner.without(self._taken[:: self.step, :: self.step])
-            if rest is None:
-                return
-            scanner = rest
-            test = scanner.test(
-                count, seed.child(turn), alpha, stage(progress, 1 - 0.6**turn, 1 - 0.6 ** (turn + 1))
-            )
-            if test.pvalue > alpha:
-                return
+    def _add_next(self, noise: Noise | None, n_resamples: int, seed: Seed, progress: Progress) -> bool:
+        """Search the cells that are left, and say whether anything significant was there."""
+        rest, alpha = self.cells.without(self._taken).thinned(self.step), self.settings.alpha
+        scanner = Scanner.of_rest(rest, self.settings.thinned(self.step), noise)
+        if scanner is None:
+            return False
+        test = scanner.test(min(n_resamples, round(10 / alpha) - 1), seed, alpha, progress)
+        if test.pvalue <= alpha:
             self.add(scanner, scanner.best(test))
+        return test.pvalue <= alpha
+
+    def add_further(
+        self, noise: Noise | None, most: int, n_resamples: int, seed: Seed, progress: Progress
+    ) -> None:
+        for turn in range(most + MOST_FRINGES):
+            step = stage(progress, 1 - 0.6**turn, 1 - 0.6 ** (turn + 1))
+            if len(self.regions) == most or not self._add_next(noise, n_resamples, seed.child(turn), step):
+                return
 
     def _on_all_cells(self, candidate: Candidate, among: Cells) -> Candidate:
         shape, allowed = self.settings.shape, self.settings.sizes

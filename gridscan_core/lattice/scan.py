@@ -1,6 +1,6 @@
 """The recommended analysis of a lattice: a multiscale MMD scan in which each size meets its own null."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -82,6 +82,7 @@ def scan_lattice(
     bandwidth    in the data's units; by default the kernel compares ranks, at their median distance
     min_size     the fewest valid cells in a region
     max_size     the most; by default half of all
+    max_regions  the most regions to report
     alpha        the accepted chance of reporting a region that is not there
     dependence   "auto" allows for correlation between neighbours where the data show it; "none" shuffles
 
@@ -100,8 +101,7 @@ def scan_lattice(
     step, noise = 1, None
     if dependence == "auto":
         step, noise = fit_thinned(cells, window, settings.sizes, stage(progress, 0, 0.05))
-    sizes = Sizes(max(least // step**2, min(least, 4)), most // step**2)
-    scanner = Scanner(cells.thinned(step), replace(settings, sizes=sizes), noise)
+    scanner = Scanner(cells.thinned(step), settings.thinned(step), noise)
     if not scanner.search.templates:
         raise InputError(
             f"No {shape} of {least} to {most} cells is searched on this lattice. "
@@ -117,11 +117,10 @@ def scan_lattice(
     findings, best = Findings(cells, step, settings), scanner.best(test)
     findings.add(scanner, best)
     decisive = _is_decisive(scanner, best)
+    del scanner  # on a large lattice there is no room for two
     significant = test.pvalue <= alpha
     if significant:
-        findings.add_further(
-            scanner, max_regions, n_resamples, seed.child("further"), stage(progress, 0.8, 1)
-        )
+        findings.add_further(noise, max_regions, n_resamples, seed.child("further"), stage(progress, 0.8, 1))
     report(progress, 1)
     return ScanResult(
         statistic=test.statistic,

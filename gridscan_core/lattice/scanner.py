@@ -26,6 +26,11 @@ class Settings:
     kernel: tuple[str, float | None]  # its name and bandwidth
     alpha: float
 
+    def thinned(self, step: int) -> "Settings":
+        """The same on every `step`-th row and column."""
+        least, most = self.sizes.least, self.sizes.most
+        return replace(self, sizes=Sizes(max(least // step**2, min(least, 4)), most // step**2))
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
@@ -49,21 +54,23 @@ class Scanner:
         found = [self.search.observe(track.features) for track in self.tracks]
         self.peaks, self.windows = (np.array([pair[k] for pair in found]) for k in (0, 1))
 
-    def without(self, mask: np.ndarray) -> "Scanner | None":
-        """The search of the other cells, if there is anything left to search."""
-        rest, sizes = self.cells.without(mask), self.settings.sizes
+    @classmethod
+    def of_rest(cls, rest: Cells, settings: Settings, noise: Noise | None) -> "Scanner | None":
+        """The search of the cells that some regions leave, if there is anything left to search."""
         if not rest.testable:
             return None
-        settings = replace(self.settings, sizes=replace(sizes, most=min(sizes.most, len(rest) // 2)))
-        scanner = Scanner(rest, settings, self.noise)
+        sizes = replace(settings.sizes, most=min(settings.sizes.most, len(rest) // 2))
+        scanner = cls(rest, replace(settings, sizes=sizes), noise)
         return scanner if scanner.peaks.any() else None
 
     def test(self, count: int, seed: Seed, give_up: float | None, progress: Progress) -> JointTest:
         draw = partial(resample_tracks, self.tracks, self.search.peaks, self.search.cost)
         handicap = HANDICAPS[: self.peaks.shape[2]]
-        return joint_test(
+        test = joint_test(
             self.peaks, draw, count, seed, handicap=handicap, give_up_above=give_up, progress=progress
         )
+        self.search.release()
+        return test
 
     def shuffled_bound(self) -> float:
         """A bound on the chance that shuffled cells give any window a level as far out as the data's best.

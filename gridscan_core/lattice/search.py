@@ -98,6 +98,10 @@ class Search:
         ]
         return np.sqrt(peaks[0]), np.array(windows)
 
+    def release(self) -> None:
+        """Give back the memory that was kept for further arrangements."""
+        self._spare.clear()
+
     def _run(
         self, features: ScanFeatures, orders: np.ndarray, *, locate: bool
     ) -> tuple[np.ndarray, np.ndarray]:
