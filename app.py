@@ -14,10 +14,14 @@ PAGES = {
     "power": ("Power", "query_stats"),
     "learn": ("Learn", "school"),
 }
+# Drawn here, because the browser would fetch a Material icon for its tab from Google.
+ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">
+<rect width="16" height="16" rx="3" fill="#174f80"/>
+<circle cx="9" cy="7" r="4" fill="#9ccbee" stroke="#e8620c" stroke-width="2"/></svg>"""
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/radar:", layout="wide", initial_sidebar_state=340)
+    st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=340)
     pages = [
         st.Page(f"pages/{path.replace('-', '_')}.py", title=title, icon=f":material/{icon}:", url_path=path)
         for path, (title, icon) in PAGES.items()

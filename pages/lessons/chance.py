@@ -47,7 +47,7 @@ def spot() -> None:
                     letter,
                     letter + ": the real one" * bool(scan and k == real),
                     marks * (k == real),
-                    215,
+                    240,
                 )
     now = "Make a guess, and see what the test says."
     if scan:
