@@ -1,7 +1,4 @@
-"""Exponentially weighted moving averages of level and spread, on one scale.
-
-After Lowry, Woodall, Champ and Rigdon's multivariate chart, but of bounded scores and not of raw values.
-"""
+"""Exponentially weighted moving averages of level and spread, on one scale."""
 
 from copy import deepcopy
 from dataclasses import dataclass

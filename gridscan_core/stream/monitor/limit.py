@@ -4,6 +4,7 @@ Each rehearsal learns afresh from a baseline of its own, so the limit pays for t
 It is the height that a share 1/e of quiet stretches of `run_length` rows stay under. A baseline whose mean
 run length is m passes such a stretch with chance exp(-run_length / m), which is at most m / (e run_length).
 So over baselines m averages `run_length` or more, and it is not a few lucky ones that make up the average.
+All this is done for a run length that is longer by MARGIN.
 """
 
 import numpy as np
