@@ -11,7 +11,7 @@ from gridscan_core.lattice.features import LEVEL, ScanFeatures
 from gridscan_core.lattice.search import Search, Sizes
 from gridscan_core.lattice.windows import Disk
 from gridscan_core.resampling import Progress, Rng, Seed, check_resamples, pvalue, resample
-from gridscan_core.scores import sphered
+from gridscan_core.scores import sphered, standardized
 
 FEWEST_CELLS = 4  # in a disk, as in `scan_lattice`
 
@@ -42,7 +42,7 @@ def gaussian_scan_test(
     search = Search.of(cells.valid, Disk(cells.lattice.aspect), Sizes(FEWEST_CELLS, len(cells) // 2))
     if not search.templates:
         raise InputError(f"No disk of {FEWEST_CELLS} cells fits in half of this lattice. Use a larger one.")
-    observed = _features(sphered(cells.values))
+    observed = _features(sphered(standardized(cells.values)))
     peaks, windows = (part[:, LEVEL] for part in search.observe(observed))
 
     def measure(samples: np.ndarray) -> np.ndarray:

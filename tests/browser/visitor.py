@@ -116,7 +116,7 @@ class Visitor:
 
     def nudge(self, slider, key="ArrowRight"):
         with self.acting() as page:
-            page.get_by_role("slider", name=slider, exact=True).press(key)
+            page.get_by_role("group", name=slider, exact=True).get_by_role("slider").press(key)
 
     def upload(self, name, content):
         with self.acting() as page:
