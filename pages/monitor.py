@@ -13,7 +13,7 @@ from pages.widgets.sources import await_upload, stream_source
 from pages.widgets.stream_controls import injection
 
 with st.sidebar:
-    source = stream_source("nile")
+    source = stream_source()
 if source is None:
     await_upload()
     st.stop()

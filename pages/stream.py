@@ -74,7 +74,7 @@ with picture:
     if removed:
         chart(removal_chart(run(removed), columns[:3]), "removed", "What was removed")
 
-st.divider()
+st.subheader("Do similar rows lie close in time?", anchor=False)
 matched, espm = matched_rows(prepared), None
 with refusals():
     espm = show_pairs(matched, alpha, pinned_espm)

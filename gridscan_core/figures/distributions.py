@@ -58,6 +58,7 @@ def overlaid(samples: Sequence[Sample], title: str, *, height: int = 320) -> go.
 def outlines(samples: Sequence[Sample]) -> list[Trace]:
     ends = np.array([np.quantile(values, [0.01, 0.99], method="nearest") for *_, values in samples])
     reach = np.ptp(ends) / 2 or np.inf
+    reach = np.ceil(reach) if (ends == np.round(ends)).all() else reach  # so that whole numbers stay whole
     low, high = ends.min() - reach, ends.max() + reach
     clipped = [np.clip(values, low, high) for *_, values in samples]
     bins = int(np.clip(2 * np.sqrt(min(map(len, clipped))), 12, 40))

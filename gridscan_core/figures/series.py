@@ -104,7 +104,7 @@ def series_chart(
         )
     return figure(
         [*marks, *traces],
-        time_axis(stream) | {"range": when[[0, -1]], "anchor": "y"},
+        time_axis(stream) | {"range": when[[0, -1]], "anchor": "free", "position": 0},
         {"range": [0, 1], "visible": False, "fixedrange": True},
         height=height or max(300, 90 + 68 * strips),
         annotations=notes,

@@ -89,7 +89,11 @@ def _bounds(view: View, options: dict[str, Any], result: Any) -> None:
     )
     st.caption(
         "For a square grid of this size, Theorem 1 bounds the chance of a false alarm by "
-        f"{bounds.false_alarm:,.3g} and of a miss by {bounds.miss:.3g}. "
+        f"{_bound(bounds.false_alarm)} and of a miss by {_bound(bounds.miss)}. "
         f"{'Together they reach 1, so they promise nothing. ' * bounds.empty}It guarantees success only "
         f"for disks of {bounds.least_size:,.0f} cells or more, of {bounds.cells:,} in all."
     )
+
+
+def _bound(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -48,7 +48,7 @@ def lattice_source() -> Source | None:
     return _source("grid", "lattice", _generated_lattice, upload_lattice, gs.read_lattice)
 
 
-def stream_source(example: str = "employment", *, key: str = "series") -> Source | None:
+def stream_source(example: str = "nile", *, key: str = "series") -> Source | None:
     return _source(key, "stream", _generated_stream, upload_stream, gs.read_stream, example)
 
 

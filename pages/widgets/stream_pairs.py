@@ -65,7 +65,7 @@ def show_pairs(matched: Step, alpha: float, pinned: EspmResult | None) -> EspmRe
     with right:
         about = (
             "The path climbs while partners are closer in time than chance would put them. Its peak is "
-            "the ESPM (ensemble sum of pair maxima) test, one of the verdict's parts. On its own it gives "
+            "the ESPM (ensemble sum of pair maxima) test, which on its own gives "
             f"{p_text(espm.pvalue)}."
         )
         figure = path_chart(espm, alpha, level=level, beside=[("Pinned", pinned.path)] if pinned else [])
