@@ -1,22 +1,36 @@
 """An analysis written down as calls, so that the same description is run, cached and printed as code."""
 
-from collections.abc import Callable, Iterator
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 WIDTH = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """`name = function(*arguments, **options)`. Each argument is a literal, a Step or a Part of one."""
+    """`name = function(*arguments, **options)`.
+
+    An argument is a literal, a Step or a Part of one. An option is a literal.
+    """
 
     name: str
     function: Callable[..., Any]  # one that `gridscan_core` exports, if the step is to be printed
     arguments: tuple[Any, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
     digest: str = ""  # of the user's file, if this step reads one
+
+    __iter__ = None  # or Python would loop over `__getitem__` for ever
+
+    def __post_init__(self) -> None:
+        # The caller may go on changing its dict, and the key must stay true.
+        object.__setattr__(self, "options", dict(self.options))
 
     def __getitem__(self, attribute: str) -> "Part":
         return Part(self, attribute)
@@ -31,29 +45,42 @@ class Step:
 
     @cached_property
     def key(self) -> str:
-        """The same for two steps just when they give the same result."""
-        return "\n".join([*(step.key for step in self.inputs), self.code(), self.digest])
+        """The same for two steps just when they make the same call on the same data, whatever their names."""
+        arguments = self._arguments({step.key: step.key for step in self.inputs})
+        function = self.function.__module__, self.function.__qualname__
+        return hashlib.sha256(
+            repr((function, arguments, sorted(self._options()), self.digest)).encode()
+        ).hexdigest()
 
     @property
     def is_private(self) -> bool:
         return bool(self.digest) or any(step.is_private for step in self.inputs)
 
     def lineage(self) -> Iterator["Step"]:
-        """The steps that lead up to this one, and then itself."""
+        """The steps that lead up to this one, and then itself. One that is used twice comes twice."""
         for step in self.inputs:
             yield from step.lineage()
         yield self
 
-    def code(self) -> str:
-        # `repr` keeps users' text inside its quotes.
-        parts = [*map(repr, self.arguments), *(f"{name}={value!r}" for name, value in self.options.items())]
-        start = f"{self.name} = gs.{self.function.__name__}("
+    def code(self, names: Mapping[str, str]) -> str:
+        """`names` holds the variable for each step's key."""
+        parts = [*self._arguments(names), *self._options()]
+        start = f"{names[self.key]} = gs.{self.function.__name__}("
         one_line = f"{start}{', '.join(parts)})"
-        return (
-            one_line
-            if len(one_line) <= WIDTH
-            else "\n".join([start, *(f"    {part}," for part in parts), ")"])
-        )
+        if len(one_line) <= WIDTH:
+            return one_line
+        return "\n".join([start, *(f"    {part}," for part in parts), ")"])
+
+    def _arguments(self, names: Mapping[str, str]) -> list[str]:
+        def written(argument: Any) -> str:
+            if isinstance(argument, Part):
+                return f"{names[argument.step.key]}.{argument.attribute}"
+            return names[argument.key] if isinstance(argument, Step) else literal(argument)
+
+        return [written(argument) for argument in self.arguments]
+
+    def _options(self) -> list[str]:
+        return [f"{name}={literal(value)}" for name, value in self.options.items()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +94,48 @@ class Part:
         return f"{self.step.name}.{self.attribute}"
 
 
+def literal(value: Any) -> str:
+    """Code that gives all of `value` and needs no import. Users' text stays inside its quotes.
+
+    `repr` alone would do neither: it cuts arrays short, and writes `np.float64(1.0)` and `inf`.
+    """
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        return f"float('{value}')"
+    if isinstance(value, str | int | float | None):
+        return repr(value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{literal(name)}: {literal(part)}" for name, part in value.items()) + "}"
+    raise TypeError(
+        f"A step cannot write down a {type(value).__name__}. Pass the step that makes it as an argument."
+    )
+
+
 def snippet(last: Step, *printed: str) -> str:
     """A Python program that repeats `last` and prints its verdict, or the expressions in `printed`."""
-    calls = dict.fromkeys(step.code() for step in last.lineage())
+    steps, uses, names = _distinct(last), Counter[str](), {}
+    for step in steps:
+        uses[step.name] += 1
+        # A later step may still need the earlier one of the same name.
+        is_taken = uses[step.name] > 1 and step is not last
+        names[step.key] = f"{step.name}_{uses[step.name]}" if is_taken else step.name
     prints = [f"print({each})" for each in printed or [f"gs.verdict({last.name})"]]
-    return "\n".join(["import gridscan_core as gs", "", *calls, *prints, ""])
+    return "\n".join(["import gridscan_core as gs", "", *(step.code(names) for step in steps), *prints, ""])
+
+
+def settings(last: Step) -> dict[str, Any]:
+    """Every option on the way to `last`, under the function that took it."""
+    return {
+        f"{step.function.__name__}: {'seed (rng)' if name == 'rng' else name}": value
+        for step in _distinct(last)
+        for name, value in step.options.items()
+    }
+
+
+def _distinct(last: Step) -> list[Step]:
+    return list({step.key: step for step in last.lineage()}.values())

@@ -25,15 +25,7 @@ def html_report(
     from plotly.offline import get_plotlyjs
 
     source = (files(__package__) / "report.html.jinja").read_text(encoding="utf-8")
-    drawn = {
-        heading: go.Figure(figure, layout_template="plotly_white").to_html(
-            full_html=False,
-            include_plotlyjs=False,
-            config={"displaylogo": False},
-            default_height=figure.layout.height,
-        )
-        for heading, figure in figures.items()
-    }
+    drawn = {heading: _drawn(figure, f"figure-{k}") for k, (heading, figure) in enumerate(figures.items(), 1)}
     return (
         Environment(autoescape=True)
         .from_string(source)
@@ -48,4 +40,15 @@ def html_report(
             version=__version__,
             plotly=get_plotlyjs(),
         )
+    )
+
+
+def _drawn(figure: go.Figure, name: str) -> str:
+    """With a `name` in place of a random one, the same analysis gives the same file."""
+    return go.Figure(figure, layout_template="plotly_white").to_html(
+        full_html=False,
+        include_plotlyjs=False,
+        config={"displaylogo": False, "showSendToCloud": False},  # no button that leads to another host
+        default_height=figure.layout.height or 450,
+        div_id=name,
     )

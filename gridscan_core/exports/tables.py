@@ -1,118 +1,118 @@
 """Findings and data as tables."""
 
+import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gridscan_core.data import Lattice, Stream
+from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.stream.changes import ChangesResult
 from gridscan_core.verdicts import changes, regions
 from gridscan_core.verdicts.words import when
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# Spreadsheets in East Asia also take the full-width signs for the start of a formula.
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def regions_table(scan: ScanResult) -> pd.DataFrame:
     """A row for each region, or for the best candidate if none is significant."""
-    lattice = scan.cells.lattice
-
-    def at(along: Any, index: float) -> Any:
-        return along.labels[round(index)] if along.labels else along.position(index)
-
-    rows = [
-        (
-            k,
-            at(lattice.x, r.center[1]),
-            at(lattice.y, r.center[0]),
-            round(r.radius, 2),
-            r.size,
-            r.pvalue,
-            bool(scan.regions),
-            regions.how(r),
-        )
-        for k, r in enumerate(scan.regions or [scan.best], 1)
-    ]
-    across, down = f"across: {lattice.x.name}", f"down: {lattice.y.name}"
-    return pd.DataFrame(
-        rows,
-        columns=[
-            "region",
-            across,
-            down,
-            "radius in cells",
-            "cells",
-            "p-value",
-            "significant",
-            "how it differs",
-        ],
+    lattice, found = scan.cells.lattice, regions.is_found(scan)
+    shown = scan.regions or (scan.best,)
+    table = pd.DataFrame(
+        {
+            "region": range(1, len(shown) + 1),
+            f"across: {lattice.x.name}": _coordinates(lattice.x, [r.center[1] for r in shown]),
+            f"down: {lattice.y.name}": _coordinates(lattice.y, [r.center[0] for r in shown]),
+            "radius in cells": [round(r.radius, 2) for r in shown],
+            "cells": [r.size for r in shown],
+            "p-value": [r.pvalue for r in shown],
+            "significant": found,
+            "how it differs": [regions.how(r, sure=found) for r in shown],
+        }
     )
+    if any(fringes := [int(r.fringe.sum()) for r in shown]):
+        table.insert(5, "cells beside it that differ too", fringes)
+    return table
 
 
 def changes_table(found: ChangesResult) -> pd.DataFrame:
     """A row for each change, or for the best candidate if none is significant."""
-    index = found.data.sample.stream.index
-    rows = [
-        (
-            *(when(index[row]) for row in (c.index, *c.interval)),
-            c.kind,
-            "" if c.drift_end is None else when(index[c.drift_end]),
-            c.pvalue,
-            bool(found.changes),
-            changes.how(c),
-        )
-        for c in found.changes or [found.best]
-    ]
+    index, shown = found.data.sample.stream.index, found.changes or (found.best,)
+
+    def labels(rows: list[Any]) -> list[str]:
+        return ["" if row is None else when(index[row]) or f"row {row}" for row in rows]
+
     return pd.DataFrame(
-        rows,
-        columns=[
-            "at",
-            "earliest",
-            "latest",
-            "kind",
-            "drifts until",
-            "p-value",
-            "significant",
-            "what changed",
-        ],
+        {
+            "at": labels([c.index for c in shown]),
+            "earliest": labels([c.interval[0] for c in shown]),
+            "latest": labels([c.interval[1] for c in shown]),
+            "kind": [c.kind for c in shown],
+            "drifts until": labels([c.drift_end for c in shown]),
+            "p-value": [c.pvalue for c in shown],
+            "significant": bool(found.changes),
+            "what changed": [changes.how(c, found) for c in shown],
+        }
     )
 
 
 def region_labels(scan: ScanResult) -> np.ndarray:
-    """For each cell, the number of its region (1 is the strongest), or 0."""
+    """For each cell, the number of the region (1 is the strongest) whose outline holds it, or 0."""
     labels = np.zeros(scan.cells.valid.shape, np.int32)
     for k, region in enumerate(scan.regions, 1):
         labels[region.mask] = k
     return labels
 
 
-def lattice_table(lattice: Lattice, **more_bands: np.ndarray) -> pd.DataFrame:
+def lattice_table(lattice: Lattice) -> pd.DataFrame:
     """A row for each cell, in the form that `read_lattice` takes."""
     grid = np.atleast_3d(lattice.values)
-    places = [
-        (along.name, np.array(along.labels)[index] if along.labels else along.start + along.step * index)
-        for along, index in zip((lattice.y, lattice.x), np.indices(grid.shape[:2]), strict=True)
+    columns = [
+        pd.Series(_coordinates(along, range(length))[index.ravel()], name=along.name)
+        for along, length, index in zip(
+            (lattice.y, lattice.x), grid.shape[:2], np.indices(grid.shape[:2]), strict=True
+        )
     ]
-    named = [*places, *zip(lattice.bands, np.moveaxis(grid, 2, 0), strict=True), *more_bands.items()]
-    columns = [pd.Series(values.ravel(), name=name) for name, values in named]
-    return pd.concat(
-        [c.map(lattice.classes[c.name]) if c.name in lattice.classes else c for c in columns], axis=1
-    )
+    for name, band in zip(lattice.bands, np.moveaxis(grid, 2, 0), strict=True):
+        column = pd.Series(band.ravel(), name=name)
+        columns.append(column.map(lattice.classes[name]) if name in lattice.classes else column)
+    return pd.concat(columns, axis=1)
+
+
+def _coordinates(along: Axis, indices: Iterable[float]) -> np.ndarray:
+    """As they would be typed: 3 and not 3.0, and 0.3 and not 0.30000000000000004."""
+    if along.labels:
+        return np.array([along.labels[round(index)] for index in indices], object)
+    decimals = 10 - math.floor(math.log10(abs(along.step)))
+    positions = np.array([round(float(along.position(index)), decimals) + 0 for index in indices])
+    is_whole = (positions % 1 == 0).all() and np.abs(positions).max() < 2**53
+    return positions.astype(np.int64) if is_whole else positions
 
 
 def stream_table(stream: Stream) -> pd.DataFrame:
-    table = pd.DataFrame(stream.values, stream.index, list(stream.columns)).assign(**stream.groups)
-    return table.reset_index(names=stream.index.name or "row", allow_duplicates=True)
+    """The rows, with their labels first and their groups last, in the form that `read_stream` takes."""
+    labels = pd.Series(stream.index, name=stream.index.name or "row")
+    values = pd.DataFrame(stream.values, columns=list(stream.columns))
+    groups = [pd.Series(group, name=name) for name, group in stream.groups.items()]
+    return pd.concat([labels, values, *groups], axis=1)
 
 
 def to_csv(table: pd.DataFrame, *, header: bool = True) -> bytes:
     """CSV that a spreadsheet opens with its accents intact, and in which it runs nothing as a formula."""
-    safe = table.apply(lambda column: column.map(_as_text) if column.dtype.kind == "O" else column)
-    return safe.rename(columns=_as_text).to_csv(index=False, header=header).encode("utf-8-sig")
+    safe = table.rename(columns=_as_text)
+    for k, dtype in enumerate(table.dtypes):
+        if dtype.kind == "O":
+            column = table.iloc[:, k].astype(object)
+            safe.isetitem(k, column.map({value: _as_text(value) for value in column.unique()}))
+    # With both ends of line in the terminator, a cell that holds either is quoted and cannot start a row.
+    return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig", "replace")
 
 
 def _as_text(value: Any) -> Any:
-    is_formula = isinstance(value, str) and _FORMULA.match(value) and not re.fullmatch(r"-[\d.]+", value)
+    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NEGATIVE_NUMBER.fullmatch(value)
     return f"'{value}" if is_formula else value

@@ -1,15 +1,18 @@
 """The phrases that all verdicts share."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from gridscan_core.differences import Difference
 
 MOST_NAMED = 2
+USUAL_LEVELS = (0.001, 0.01, 0.05, 0.1)
+NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -28,54 +31,82 @@ class Verdict:
 def p_text(pvalue: float) -> str:
     if pvalue < 1e-4:
         return "p < 0.0001"
+    digits = 2
     # A p-value just above a usual level must not be rounded onto it.
-    digits = 3 if float(f"{pvalue:.2g}") in (0.001, 0.01, 0.05, 0.1) else 2
+    while (shown := float(f"{pvalue:.{digits}g}")) in USUAL_LEVELS and pvalue > shown * (1 + 1e-9):
+        digits += 1
     return f"p = {pvalue:.{digits}g}"
 
 
 def surprise(pvalue: float, what: str, resamples: int | None = None) -> str:
-    """How often chance gives `what`. Pass `resamples` if the p-value was counted from them."""
-    if resamples and pvalue * (resamples + 1) < 1.5:
+    """How often chance gives `what`. Pass `resamples` if the p-value may have been counted from them."""
+    if resamples and math.isclose(pvalue * (resamples + 1), 1):
         return f"Chance alone gave {what} in none of {resamples:,} tries."
     if pvalue < 1e-4:
         return f"Chance alone gives {what} less than once in 10,000 tries."
+    if pvalue >= 0.99:
+        return f"Chance alone gives {what} nearly every time."
     if pvalue > 0.1:
         return f"Chance alone gives {what} about {pvalue:.0%} of the time."
     return f"Chance alone gives {what} about once in {float(f'{1 / pvalue:.2g}'):,.0f} tries."
 
 
+def spelled(count: int) -> str:
+    return NUMBER_WORDS[count] if count < len(NUMBER_WORDS) else f"{count:,}"
+
+
 def amount(value: float, precision: float) -> str:
     """`value` with just enough digits to show a difference of `precision`."""
-    if not precision or not 1e-6 < abs(precision) < 1e12:
-        return f"{value:.6g}"
-    decimals = max(1 - int(np.floor(np.log10(abs(precision)))), 0)
+    if not (precision and value and math.isfinite(precision) and math.isfinite(value)):
+        return f"{value + 0:.6g}".replace("-", "−")
+    last, first = _magnitude(precision) - 1, _magnitude(value)
+    if first >= 12 or (last < -7 and first < -4):
+        digits, power = f"{value:.{min(max(first - last, 1), 16)}e}".split("e")
+        return f"{digits.replace('-', '−')} × 10{str(int(power)).translate(_RAISED)}"
+    decimals = max(-last, 0)
     return f"{round(value, decimals) + 0:,.{decimals}f}".replace("-", "−")
 
 
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def percent(share: float, precision: float) -> str:
+    """With decimals enough to show a difference of `precision`, and to tell rare from never."""
+    finest = min((part for part in (abs(precision), share, 1 - share) if part > 0), default=1)
+    return f"{share:.{max(-2 - _magnitude(finest), 0)}%}"
+
+
 def when(label: Any) -> str:
-    """A row's label as a person would write it."""
+    """A row's label as a person would write it; empty if it is missing."""
+    if pd.isna(label):
+        return ""
     if isinstance(label, pd.Timestamp):
         return str(label.date()) if label == label.normalize() else str(label)
-    return f"{label:.10g}" if isinstance(label, float) else str(label)
+    return f"{label:.15g}" if isinstance(label, float) else str(label)
 
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def of(names: Sequence[str]) -> str:
+    """Such as " of flow". The name that unnamed cells get would add nothing."""
+    return "" if tuple(names) == ("value",) else f" of {listed(names)}"
+
+
 def difference_text(difference: Difference, against: str) -> str:
     """Such as "the level of flow is lower (mean 850 against 1,098 before)"."""
     d, gap = difference, difference.value - difference.reference
     if d.aspect == "share":
-        subject, sizes = (
-            f" of “{d.variables[1]}” in {d.variables[0]}",
-            f"{d.value:.0%} against {d.reference:.0%}",
-        )
+        band, label = d.variables
+        subject = f" of “{label}”" + ("" if band == "value" else f" in {band}")
+        sizes = f"{percent(d.value, gap)} against {percent(d.reference, gap)}"
     else:
-        subject = "" if d.variables == ("value",) else f" of {listed(d.variables)}"
+        subject = f" between {listed(d.variables)}" if d.aspect == "correlation" else of(d.variables)
         sizes = f"{d.measure} {amount(d.value, gap)} against {amount(d.reference, gap)}"
     direction = ("narrower", "wider") if d.aspect == "spread" else ("lower", "higher")
-    return f"the {d.aspect}{subject} is {direction[gap > 0]} ({sizes} {against})"
+    return f"the {d.aspect}{subject} is {direction[int(gap > 0)]} ({sizes} {against})"
 
 
 def differences_text(differences: Sequence[Difference], against: str, otherwise: str) -> str:
@@ -83,19 +114,20 @@ def differences_text(differences: Sequence[Difference], against: str, otherwise:
         return otherwise
     more = len(differences) - MOST_NAMED
     named = [difference_text(each, against) for each in differences[:MOST_NAMED]]
-    return listed(named) + f", with {more} smaller difference{'s' * (more > 1)}" * (more > 0)
+    rest = f", with {spelled(more)} smaller difference{'s' * (more > 1)}" if more > 0 else ""
+    return listed(named) + rest
 
 
 def disagreement(pvalue: float, independent: float, alpha: float, cause: str) -> str:
     """Why the textbook test says otherwise, if it does; else what was allowed for."""
     if independent <= alpha < pvalue:
         return (
-            f"A textbook test would sound the alarm here ({p_text(independent)}), but only because it "
-            f"takes the values to be independent. In fact {cause}, which makes patterns like this one by "
-            "itself."
+            f"A textbook test would sound the alarm here ({p_text(independent)}), but it takes the values to "
+            f"be independent. In fact {cause}. That alone can make a pattern like this one."
         )
     if pvalue <= alpha < independent:
         return (
-            f"A textbook test misses this ({p_text(independent)}): {cause}, which hides it until allowed for."
+            f"A textbook test misses this ({p_text(independent)}), because it does not allow for the fact "
+            f"that {cause}."
         )
     return f"The p-value allows for the fact that {cause}."

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from gridscan_core.exports.recipe import Step, snippet
+from gridscan_core.exports.recipe import Step, settings, snippet
 from gridscan_core.exports.report import html_report
 from gridscan_core.verdicts import Verdict
 from pages.widgets.sources import Source
@@ -19,6 +19,13 @@ TYPES = {
     ".geojson": "application/geo+json",
     ".graphml": "application/xml",
 }
+LINK = "**Link.** The address of this page holds every setting and the seed."
+UPLOAD_LINK = (
+    " It does not hold your data: whoever opens it must upload the same file, and repeat any corrections "
+    "to how it was read."
+)
+PYTHON = "**Python.** This gives the very same numbers."
+UPLOAD_PYTHON = " Run it in the folder that holds your file. If you pasted cells, save them there first."
 
 
 def share(
@@ -34,16 +41,17 @@ def share(
 ) -> None:
     """Files are made only when their button is pressed."""
     code = snippet(step, *printed)
-    settings = {
-        f"{each.function.__name__}: {name}": value
-        for each in step.lineage()
-        for name, value in each.options.items()
-    }
 
     def report() -> str:
         about = (*filter(None, [source.about]), *notes)
         return html_report(
-            source.title, verdict, figures(), findings=findings, settings=settings, notes=about, code=code
+            source.title,
+            verdict,
+            figures(),
+            findings=findings,
+            settings=settings(step),
+            notes=about,
+            code=code,
         )
 
     with st.container(horizontal=True):
@@ -58,9 +66,6 @@ def share(
                 icon=":material/download:",
                 type="secondary" if k else "primary",
             )
-    link = "**Link.** The address of this page holds every setting and the seed."
-    st.markdown(
-        link + " It does not hold your data: whoever opens it must upload the same file." * step.is_private
-    )
-    st.markdown("**Python.** This gives the very same numbers.")
+    st.markdown(LINK + UPLOAD_LINK * step.is_private)
+    st.markdown(PYTHON + UPLOAD_PYTHON * step.is_private)
     st.code(code, "python")
