@@ -12,6 +12,7 @@ from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.simulate import disk_mask
 from gridscan_core.scores import centre_and_scale
 from gridscan_core.stream.sample import Sample, as_stream
+from gridscan_core.stream.simulate import ramp
 
 
 def plant_disk(
@@ -24,14 +25,22 @@ def plant_disk(
     cells = Cells.of(values)
     lattice, amounts = cells.lattice, ~cells.is_class
     if not amounts.any():
-        raise InputError("These cells hold classes, which have no level or spread to change.")
-    number("radius", radius, 0, ends=True)
-    inside = disk_mask(cells.valid.shape, center, radius, lattice.aspect)[cells.valid]
-    grid = np.atleast_3d(lattice.values).astype(float)
-    changed = _changed(cells.values[:, amounts], inside, change, effect)
-    for band, column in zip(cells.bands[amounts], changed.T, strict=True):
-        grid[cells.valid, band] = column
-    return replace(lattice, values=grid.reshape(lattice.values.shape))
+        raise InputError(
+            "These cells hold classes, which have no level or spread to change. If the numbers are amounts, "
+            "read them as such."
+        )
+    # A disk costs memory by its radius, and one this large covers the lattice from anywhere.
+    covering = sum(cells.valid.shape) * max(lattice.aspect, 1 / lattice.aspect)
+    reach = min(number("radius", radius, 0, ends=True), covering)
+    inside = disk_mask(cells.valid.shape, center, reach, lattice.aspect)
+    if not (size := cells.valid[inside].sum()):
+        raise InputError("Every cell in this disk is missing. Move the disk, or give it a larger radius.")
+    grid, bands = np.atleast_3d(lattice.values).astype(float), cells.bands[amounts]
+    disk = grid[inside]
+    disk[:, bands] = _changed(disk[:, bands], cells.values[:, amounts], change, effect, 1.0)
+    grid[inside] = disk
+    note = f"What if: a change in {_in_words(change, effect)} was planted in {size:,} of the cells."
+    return replace(lattice, values=grid.reshape(lattice.values.shape), notes=(*lattice.notes, note))
 
 
 def inject_change(
@@ -44,22 +53,36 @@ def inject_change(
     """
     sample = Sample.of(as_stream(rows))
     values = sample.stream.values.astype(float)
-    strength = ramp(len(values), whole_number("start", start, 1, len(values) - 1), drift)[sample.rows]
+    first, last = sample.rows[[0, -1]]
+    if not first < whole_number("start", start, 1, len(values) - 1) <= last:
+        raise InputError(
+            f"A change at row {start:,} would have complete rows on one side only. "
+            f"Start it from row {first + 1:,} to row {last:,}."
+        )
+    strength = ramp(len(values), start, drift)[:, None]
     if change == "mean":
         strength /= np.sqrt(len(sample.columns))
-    values[np.ix_(sample.rows, sample.columns)] = _changed(sample.values, strength, change, effect)
-    return replace(sample.stream, values=values)
+    values[:, sample.columns] = _changed(values[:, sample.columns], sample.values, change, effect, strength)
+    note = (
+        f"What if: a {'drift' if drift else 'jump'} in {_in_words(change, effect)} was injected at row "
+        f"{start:,}, counted from 0."
+    )
+    return replace(sample.stream, values=values, notes=(*sample.stream.notes, note))
 
 
-def ramp(rows: int, start: int, drift: bool) -> np.ndarray:
-    """How much of a change each row has, from 0 to 1."""
-    strength = np.zeros(rows)
-    strength[start:] = np.linspace(0, 1, rows - start + 1)[1:] if drift else 1
-    return strength
-
-
-def _changed(values: np.ndarray, strength: np.ndarray, change: str, effect: float) -> np.ndarray:
+def _changed(
+    values: np.ndarray, tested: np.ndarray, change: str, effect: float, strength: np.ndarray | float
+) -> np.ndarray:
+    """`values` may have gaps. The `tested` ones, which have none, give the centre and the scale."""
     choice("change", change, ("mean", "spread"))
-    size = number("effect", effect, -1 if change == "spread" else -np.inf, ends=True) * strength[:, None]
-    centre, scale = centre_and_scale(values)
+    size = number("effect", effect, -1 if change == "spread" else -np.inf, ends=True) * strength
+    centre, scale = centre_and_scale(tested)
     return values + size * (scale if change == "mean" else values - centre)
+
+
+def _in_words(change: str, effect: float) -> str:
+    return (
+        f"level (by {effect:g} times the standard deviation)"
+        if change == "mean"
+        else f"spread (times {1 + effect:g})"
+    )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gridscan_core.errors import InputError
 from gridscan_core.resampling import Rng, Seed
 from gridscan_core.scores import centre_and_scale
 from gridscan_core.stream.prepared import PreparedStream
@@ -9,6 +10,11 @@ from gridscan_core.stream.prepared import PreparedStream
 
 def lookalike(data: PreparedStream, rng: Rng = 0) -> np.ndarray:
     """Shaped like the stream's values, with NaN in the rows and columns that are not tested."""
+    if not data.has_variables:
+        raise InputError(
+            f"With the metric {data.published.metric!r}, resamples are of distances, not of variables. "
+            "Prepare the stream with the default metric to see one."
+        )
     sample, order = data.sample, data.null.draw(Seed.of(rng).generator(), 1)[0]
     if data.noise is None:
         values = sample.values[order]

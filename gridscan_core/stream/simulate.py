@@ -51,8 +51,7 @@ def simulate_stream(
         raise InputError("A change in correlation needs at least 2 variables.")
     phi, seed = number("autocorrelation", autocorrelation, -1, 1), Seed.of(rng).child("simulated stream")
 
-    strength = np.zeros(n)
-    strength[start:] = np.linspace(0, 1, n - start + 1)[1:] if drift else 1
+    strength = ramp(n, start, drift)
     size = effect * strength[:, None]
     values = _autoregression(seed.child("rows").generator().standard_normal((n, p)), phi)
     if change == "correlation":
@@ -64,6 +63,13 @@ def simulate_stream(
     elif change == "spread":
         values *= 1 + size
     return SimulatedStream(values, start if effect else None, strength)
+
+
+def ramp(rows: int, start: int, drift: bool) -> np.ndarray:
+    """How much of a change each row has, from 0 to 1."""
+    strength = np.zeros(rows)
+    strength[start:] = np.linspace(0, 1, rows - start + 1)[1:] if drift else 1
+    return strength
 
 
 def _autoregression(shocks: np.ndarray, phi: float) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Parts of a stream: two groups of its rows, or every so many of them."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -17,22 +18,36 @@ def split_groups(rows: Any, start: int) -> np.ndarray:
     return np.where(np.arange(count) < whole_number("start", start, 1, count - 1), "before", "after")
 
 
-def column_groups(stream: Stream, column: str, first: str, second: str) -> np.ndarray:
+def column_groups(stream: Any, column: str, first: str, second: str) -> np.ndarray:
     """Labels for a two-sample test, from one of `stream.groups`. Rows of any other group get none."""
-    labels = np.asarray(stream.groups[choice("column", column, stream.groups)], object)
+    labels = _labels(stream, column)
     if first == second:
         raise InputError("Choose two different groups to compare.")
+    for name in (first, second):
+        if not (labels == name).any():
+            known = ", ".join(map(repr, group_names(stream, column)[:8]))
+            raise InputError(f"No row has {name!r} in “{column}”. Choose one of its labels, such as {known}.")
     return np.where((labels == first) | (labels == second), labels, None)  # type: ignore[call-overload]
 
 
-def group_names(stream: Stream, column: str) -> list[str]:
+def group_names(stream: Any, column: str) -> list[str]:
     """The labels in a column of `stream.groups` that two rows or more have, the commonest first."""
-    labels = [label for label in stream.groups[column] if isinstance(label, str) and label]
-    names, counts = np.unique(labels, return_counts=True)
-    return [str(names[k]) for k in np.argsort(-counts, kind="stable") if counts[k] > 1]
+    labels = [label for label in _labels(stream, column) if isinstance(label, str) and label]
+    counts = Counter(labels)
+    return sorted((name for name in counts if counts[name] > 1), key=lambda name: (-counts[name], name))
+
+
+def _labels(stream: Any, column: str) -> np.ndarray:
+    groups = as_stream(stream).groups
+    if not groups:
+        raise InputError(
+            "These data have no column of labels. Add one, or compare the rows before and after a split."
+        )
+    return np.asarray(groups[choice("column", column, groups)], object)
 
 
 def every_nth(rows: Any, step: int) -> Stream:
+    """Rows 0, `step`, 2 × `step` and so on, with their labels and groups."""
     stream, kept = as_stream(rows), slice(None, None, whole_number("step", step, 1))
     groups = {name: labels[kept] for name, labels in stream.groups.items()}
     return replace(stream, values=stream.values[kept], index=stream.index[kept], groups=groups)
