@@ -5,6 +5,7 @@ from collections import OrderedDict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 MOST_ENTRIES = 96
 
@@ -26,6 +27,7 @@ class Cache:
         """The latest `spared` entries stay whatever they weigh: one page needs them all at once."""
         with self._lock:
             self._entries[key] = value
+            self._entries.move_to_end(key)
             seen: set[int] = set()
             total = 0
             for age, old in enumerate(reversed(list(self._entries))):
@@ -35,15 +37,21 @@ class Cache:
 
 
 def _weight(value: Any, seen: set[int]) -> int:
-    """The bytes in the arrays that `value` holds, other than those `seen` already."""
+    """The bytes in the arrays and tables that `value` holds, other than those `seen` already."""
     if id(value) in seen:
         return 0
     seen.add(id(value))
     if isinstance(value, np.ndarray):
         return _weight(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
+    if isinstance(value, pd.DataFrame | pd.Series | pd.Index):
+        return int(np.sum(value.memory_usage()))
+    return sum(_weight(part, seen) for part in _parts(value) if not isinstance(part, int | float | str))
+
+
+def _parts(value: Any) -> list[Any]:
+    """A copy, since another thread may be adding to a result."""
+    if isinstance(value, list | tuple):
+        return list(value)
     if type(value).__module__.startswith("gridscan_core"):
-        value = getattr(value, "__dict__", ())
-    parts = (
-        list(value.values()) if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
-    )
-    return sum(_weight(part, seen) for part in parts if not isinstance(part, int | float | str))
+        value = getattr(value, "__dict__", None)
+    return list(value.values()) if isinstance(value, dict) else []
