@@ -44,7 +44,9 @@ def shuffles(simulated: SimulatedLattice, count: int, rng: int) -> Shuffles:
     contrast = np.where(mask, 1 / mask.sum(), -1 / (~mask).sum())
     observed, null = float(values @ contrast), grids @ contrast
     latest = grids[-1].reshape(simulated.values.shape).copy()
-    return Shuffles(observed, null, latest, int((null >= observed).sum()), pvalue(observed, null))
+    p = pvalue(observed, null)
+    # Taken from the p-value, so that the two count near ties alike.
+    return Shuffles(observed, null, latest, round(p * (count + 1)) - 1, p)
 
 
 def disk_means(grids: np.ndarray, radius: float) -> np.ndarray:
@@ -97,10 +99,12 @@ def noise_ceilings(
 
 
 def smallest_disks(ceilings: pd.DataFrame, effect: float) -> pd.Series:
-    """By side, the cells that a disk raised by `effect` needs to pass the ceiling about half the time."""
+    """By side, the cells at which the ceiling falls to `effect`. Such a disk is found more often than not."""
 
     def cells(rows: pd.DataFrame) -> float:
-        return float(np.exp(np.interp(-np.log(effect), -np.log(rows.ceiling), np.log(rows.cells))))
+        # In standard errors the ceiling hardly depends on the disk, so this holds beyond the simulated sizes.
+        errors = np.interp(-np.log(effect), -np.log(rows.ceiling), rows.ceiling * np.sqrt(rows.cells))
+        return float((errors / effect) ** 2)
 
     return ceilings.groupby("side").apply(cells)
 
