@@ -44,9 +44,8 @@ def remove_pattern(rows: Any, *, trend: bool = False, period: float | None = Non
 
 
 def _pattern(column: np.ndarray, times: np.ndarray, trend: bool, period: float | None) -> np.ndarray:
-    harmonics = (
-        np.arange(1, min(int(period / 2), MOST_HARMONICS, len(times) // 4) + 1) / period if period else []
-    )
+    count = min(int(period / 2), MOST_HARMONICS, len(times) // 4) if period else 0
+    harmonics = np.arange(1, count + 1) / (period or 1)
     chunks = [slice(start, start + CHUNK) for start in range(0, len(times), CHUNK)]
     line, scale = (times - times.mean()) / times.std(), np.ptp(column)
     column = (column - column.mean()) / scale
@@ -55,7 +54,7 @@ def _pattern(column: np.ndarray, times: np.ndarray, trend: bool, period: float |
         waves = np.exp(2j * np.pi * np.outer(times[chunk], harmonics)).view(float)
         return np.column_stack([np.ones(len(waves)), line[chunk], waves, column[chunk]])
 
-    weights = _best_weights(sum(part.T @ part for part in map(basis, chunks)), len(times))
+    weights = _best_weights(np.sum([part.T @ part for part in map(basis, chunks)], axis=0), len(times))
     # The line is always fitted: left out, it would pass for a saw-tooth cycle.
     weights[1] *= trend
     pattern = np.concatenate([basis(chunk)[:, : len(weights)] @ weights for chunk in chunks])

@@ -99,9 +99,10 @@ class Pieces:
             low, high = tried[each, np.maximum(best - 1, 0)], tried[each, np.minimum(best + 1, PROBES - 1)]
 
 
-def polynomial(values: np.ndarray, degree: int) -> np.ndarray:
-    """The least-squares polynomial in time through each column."""
-    basis = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(values)), degree)
+def polynomial(values: np.ndarray, degree: int, times: np.ndarray | None = None) -> np.ndarray:
+    """The least-squares polynomial through each column, in `times` or else in even steps."""
+    times = np.arange(len(values)) if times is None else times
+    basis = np.polynomial.legendre.legvander(np.interp(times, times[[0, -1]], [-1, 1]), degree)
     return basis @ np.linalg.solve(basis.T @ basis, basis.T @ values)
 
 

@@ -56,6 +56,12 @@ def test_a_large_step_does_not_hide_itself(phi, size):
         assert 100 in places(arma(rng, [phi]) + steps([100], [0, size]))
 
 
+def test_a_change_pays_for_the_share_of_the_rows_that_it_was_tested_on():
+    found = gs.detect_changes(arma(seeds(1)[0], rows=120) + steps([30, 60, 90], [0, 9, 0, 9], 120))
+    # No resample comes near, and each break has half of the rows between its neighbours.
+    assert [change.pvalue for change in found.changes] == pytest.approx([2 / 1000] * 3)
+
+
 def test_a_jump_in_a_random_walk_is_found():
     assert all(100 in places(walk(rng) + steps([100], [0, 40])) for rng in seeds(4))
 
@@ -71,10 +77,17 @@ def test_brief_regimes_in_a_long_stream_are_found():
     assert places(rows) == pytest.approx(truth, abs=1)
 
 
+def with_gaps(rows):
+    rows[60:90] = rows[170:230] = np.nan
+    return rows
+
+
 TRENDS = {
-    "a walk with a drift": lambda rng: walk(rng) + TIMES,
     "growth by percentages": lambda rng: np.exp(TIMES / 90 + 0.05 * arma(rng, [0.5])),
     "growth with seasons": lambda rng: (1 + TIMES / 100) * (1 + 0.2 * season(rng, 12) + 0.03 * arma(rng)),
+    "growth by percentages, in independent noise": lambda rng: np.exp(TIMES / 60 + 0.03 * arma(rng)),
+    "across gaps": lambda rng: with_gaps(arma(rng) + TIMES / 4),
+    "across gaps, in correlated noise": lambda rng: with_gaps(arma(rng, [0.5]) + TIMES / 10),
     "no noise": lambda rng: 1.0 * TIMES,
 }
 
@@ -83,6 +96,18 @@ TRENDS = {
 def test_a_steady_trend_is_one_finding(name):
     findings = [[(c.index, c.kind) for c in detect(TRENDS[name](rng)).changes] for rng in seeds(5)]
     assert findings.count([(0, "drift")]) >= 4
+
+
+def test_a_walk_with_a_drift_is_no_staircase():
+    # Its wander can pass for one change of slope, but never for steps.
+    for rng in seeds(5):
+        changes = detect(walk(rng) + TIMES).changes
+        assert changes[0].index == 0
+        assert [change.kind for change in changes] in (["drift"], ["drift", "drift"])
+
+
+def test_a_step_within_a_gap_is_not_taken_for_the_trend():
+    assert places(with_gaps(arma(seeds(1)[0]) + TIMES / 20 + steps([80], [0, 8]))) == [0, 90]
 
 
 def test_a_turn_is_placed_at_its_tip():
@@ -99,6 +124,17 @@ def test_what_changed_is_named(aspect):
     assert best.label == pytest.approx(1901, abs=8)
     assert best.differences[0].aspect == aspect
     assert best.differences[0].variables == (("a", "b") if aspect == "correlation" else ("b",))
+
+
+@pytest.mark.parametrize("factor", [0, 10])
+def test_a_stuck_or_wild_sensor_is_a_change_in_spread(factor):
+    best = detect(arma(seeds(1)[0]) * steps([150], [1, factor])).best
+    assert (best.aspect, best.index) == ("spread", pytest.approx(150, abs=3))
+
+
+def test_the_candidate_in_a_long_wander_is_described():
+    found = detect(np.exp(TIMES / 60) + arma(seeds(1)[0], [0.9]))
+    assert found.best.differences[0].aspect == "level"
 
 
 def test_a_change_in_a_gap_has_the_gap_in_its_interval():

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from gridscan_core.stream.changes.scan import _scan, _stretches
+import gridscan_core as gs
+from gridscan_core.stream.changes.scan import _scan, _stretches, scan_window
 from gridscan_core.stream.changes.shapes import Form, fit_shape
 from gridscan_core.stream.pieces import Pieces, polynomial
 from tests.reference import changes as naive
@@ -70,3 +71,15 @@ def test_each_shape_is_recognised(form):
     shape = fit_shape(rows, 1.0, 5, trend_bonus=-1, alone=True)
     assert shape.form is form
     assert shape.interval[0] <= at <= shape.interval[1]
+
+
+def test_the_interval_holds_the_true_place_about_95_times_in_100():
+    streams = np.random.default_rng(0).normal(size=(300, 80, 1)) + 1.2 * (np.arange(80) >= 40)[:, None]
+    intervals = [fit_shape(rows, 1.0, 5, trend_bonus=-np.inf, alone=True).interval for rows in streams]
+    assert 0.93 <= np.mean([low <= 40 <= high for low, high in intervals]) < 1
+
+
+def test_espm_is_one_of_the_statistics_under_the_joint_pvalue():
+    data = gs.prepare_stream(gs.simulate_stream(40, 3, effect=2.0).values, dependence="none")
+    joint = scan_window(data.coordinates, 99, data.seed, ensemble=data.subgraph("matching")).joint
+    assert joint.scores[-1] == pytest.approx(joint.score_of(gs.espm_test(data).statistic, (-1,)))

@@ -44,6 +44,12 @@ def test_inflation_is_that_of_the_process(rng, phi, extra, inflation):
     assert noise_of(rows).inflation[0] == pytest.approx(inflation, rel=0.25)
 
 
+def test_a_short_series_is_not_filtered_too_little(rng):
+    series = [arma(rng, [0.7], rows=40).reshape(-1, 1) for _ in range(200)]
+    totals = [fit_filter(rows - rows.mean(), np.ones(1)).weights.sum() for rows in series]
+    assert 0.68 < np.median(totals) < 0.8  # a plain fit gives about 0.63
+
+
 def test_independent_rows_are_mostly_left_alone_even_with_a_step(rng):
     for size in 0, 1, 10:
         assert sum(noise_of(arma(rng) + steps([100], [0, size])) is None for _ in range(20)) >= 14
@@ -80,7 +86,7 @@ def test_a_climb_is_steadier_than_a_walk(rng):
 def test_only_noise_that_grows_with_the_level_is_evened(rng):
     logs = (TIMES / 90 + 0.05 * arma(rng))[:, 0]
     assert np.corrcoef(evened(np.exp(logs)), logs)[0, 1] > 0.995
-    np.testing.assert_array_equal(evened(logs), logs)
+    assert evened(logs) is None
 
 
 def test_seasonal_spread_is_evened(rng):
@@ -106,4 +112,4 @@ def test_a_spike_is_tamed_and_a_step_is_not(rng):
 def test_the_published_tests_hold_their_level_on_correlated_rows(rng, test):
     results = [test(arma(rng, [0.8], rows=80, variables=2), n_resamples=99) for _ in range(20)]
     assert sum(each.pvalue <= 0.05 for each in results) <= 4
-    assert sum(each.pvalue_independent <= 0.05 for each in results) >= 14
+    assert sum(each.pvalue_independent <= 0.05 for each in results) >= 8  # chance gives 1

@@ -13,7 +13,7 @@ from gridscan_core.scores import centre_and_scale
 from gridscan_core.stream.changes.features import channels
 from gridscan_core.stream.changes.scan import WindowTest, pooling, scan_window
 from gridscan_core.stream.changes.segment import find_breaks
-from gridscan_core.stream.changes.shapes import Form
+from gridscan_core.stream.changes.shapes import WORTH_OF_A_WALK, Form
 from gridscan_core.stream.changes.windows import Finding, Windows
 from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
 from gridscan_core.stream.results import StreamResult
@@ -31,7 +31,7 @@ class Change:
     interval: tuple[int, int]  # 95%, for `index`; both ends included
     pvalue: float  # allows for the search, and for the other changes
     kind: str  # "step" or "drift"
-    aspect: str  # what the evidence came from: "level", "spread", "correlation" or "shape"
+    aspect: str  # what changed: "level", "spread", "correlation" or "shape"
     drift_end: int | None = field(repr=False)  # the last row of the drift that starts here, if one does
     differences: tuple[Difference, ...] = field(repr=False)  # the variables that stand out one by one
 
@@ -141,7 +141,7 @@ def _change(windows: Windows, found: Finding, start: int, stop: int, *, sloping:
         )
     low, high = found.shape.interval
     index = int(sample.rows[at])
-    label = sample.stream.index[index]
+    label, described = sample.stream.index[index], _differences(windows, before, after)
     return Change(
         index=index,
         label=label.item() if isinstance(label, np.generic) else label,
@@ -152,10 +152,15 @@ def _change(windows: Windows, found: Finding, start: int, stop: int, *, sloping:
         ),
         pvalue=found.pvalue,
         kind="step" if jump else "drift",
-        aspect=found.aspect,
+        aspect=_aspect(found, described),
         drift_end=int(sample.rows[stop - 1]) if sloping or not jump else None,
-        differences=_differences(windows, before, after),
+        differences=described,
     )
+
+
+def _aspect(found: Finding, described: tuple[Difference, ...]) -> str:
+    """A large change in level or spread excites the shape scan too, but the plainer name is the true one."""
+    return described[0].aspect if found.aspect == "shape" and described else found.aspect
 
 
 def _differences(windows: Windows, before: slice, after: slice) -> tuple[Difference, ...]:
@@ -173,5 +178,6 @@ def _differences(windows: Windows, before: slice, after: slice) -> tuple[Differe
             side - data.noise.cycle[part][:, order] * units
             for side, part in zip(sides, (before, after), strict=True)
         ]
-    inflation = np.broadcast_to(windows.inflation, len(order))[order]
+    most = max(windows.size / WORTH_OF_A_WALK, 1)
+    inflation = np.broadcast_to(windows.inflation, len(order))[order].clip(max=most)
     return differences(sides[0], sides[1], [sample.names[j] for j in order], inflation=inflation)

@@ -32,12 +32,19 @@ class Shape:
 
 
 def fit_shape(
-    features: np.ndarray, inflation: np.ndarray | float, shortest: int, *, trend_bonus: float, alone: bool
+    features: np.ndarray,
+    inflation: np.ndarray | float,
+    shortest: int,
+    *,
+    trend_bonus: float,
+    alone: bool,
+    times: np.ndarray | None = None,
 ) -> Shape:
     """The best shape for the mean of `features`, of whose rows `inflation` are worth an independent one.
 
     `trend_bonus` is added to the worth of a trend.
     `alone` says that the window is known to hold no other break.
+    `times` are the rows' numbers, gaps counted: a trend goes on while nothing is recorded.
     """
     n, d = features.shape
     inflation = np.minimum(inflation, max(n / WORTH_OF_A_WALK, 1))
@@ -54,7 +61,7 @@ def fit_shape(
         if gain > worth[form] + np.log(n):
             return Shape(Form.STEP, local, (local, local))
     if np.isfinite(trend_bonus):
-        gain, degree = _trend(scaled, pieces, freedom)
+        gain, degree = _trend(scaled, pieces, freedom, times)
         # A ramp that starts or stops has its pick of places, and contains the line: it must win clearly.
         if gain + trend_bonus > worth[Form.STEP] and gain + 3 > worth[form]:
             return Shape(Form.TREND, 0, (0, _interval(*profiles[Form.ONSET], PLACE_BAR)[1]), degree)
@@ -76,13 +83,13 @@ def fit_shape(
     return Shape(form, at, interval)
 
 
-def _trend(scaled: np.ndarray, pieces: Pieces, freedom: float) -> tuple[float, int]:
+def _trend(scaled: np.ndarray, pieces: Pieces, freedom: float, times: np.ndarray | None) -> tuple[float, int]:
     """The worth and the degree of the best line, or of a curve that keeps going one way."""
-    found = [(float(pieces.explained(0, len(scaled))[1]), 1)]
-    for degree in (2, 3):
-        curve = polynomial(scaled, degree) - pieces.mean
+    found = []
+    for degree in (1, 2, 3):
+        curve = polynomial(scaled, degree, times) - pieces.mean
         path = curve @ (curve[-1] - curve[0])
-        if np.abs(np.diff(path)).sum() < 1.05 * (path[-1] - path[0]):
+        if degree == 1 or np.abs(np.diff(path)).sum() < 1.05 * (path[-1] - path[0]):
             found.append((float(np.vdot(curve, curve)) - (degree - 1) * freedom, degree))
     return max(found)
 

@@ -69,8 +69,9 @@ class Windows:
         while (test := self._significant(start, stop, removed)) is not None:
             pvalue = max(test.joint.pvalue * self.size / (stop - start), self.floor)
             level = test.channel.aspect == "level"
-            if level:  # a staircase of plain steps is no trend
-                allow_trend = not removed.degree and not self._holds_plain(start, stop)
+            if level:  # a staircase of plain steps is no trend, but a trend does step across a gap
+                steps = [at for at in self._plain_within(start, stop) if not self._follows_gap(at)]
+                allow_trend = not removed.degree and not steps
             else:
                 allow_trend = not removed.features
             shape = self._shape(start, stop, test.channel, removed, allow_trend=allow_trend, alone=alone)
@@ -85,8 +86,11 @@ class Windows:
             )
         return trend
 
-    def _holds_plain(self, start: int, stop: int) -> bool:
-        return any(start + self.shortest <= at <= stop - self.shortest for at in self.plain)
+    def _plain_within(self, start: int, stop: int) -> list[int]:
+        return [at for at in self.plain if start + self.shortest <= at <= stop - self.shortest]
+
+    def _follows_gap(self, at: int) -> bool:
+        return bool(self.data.sample.rows[at] - self.data.sample.rows[at - 1] > self.shortest)
 
     def _may_be_trend(self, shape: Shape, start: int, stop: int) -> bool:
         """Whether the window's evidence could all be for a trend, so that its break needs its own."""
@@ -107,7 +111,8 @@ class Windows:
         features, inflation = self._features(start, stop, channel, removed)
         # A step wins a close call with a trend, unless the stream as a whole is known to slope.
         bonus = (5 if self.slopes else -1) if allow_trend else -np.inf
-        shape = fit_shape(features, inflation, self.shortest, trend_bonus=bonus, alone=alone)
+        times = self.data.sample.rows[start:stop]
+        shape = fit_shape(features, inflation, self.shortest, trend_bonus=bonus, alone=alone, times=times)
         low, high = shape.interval
         return replace(shape, at=start + shape.at, interval=(start + low, start + high))
 
@@ -115,7 +120,7 @@ class Windows:
         """Each window gets the share of the false-alarm rate that it has of the rows."""
         share = (stop - start) / self.size
         # A few rows can bear only so much evidence. Around a plain step, none is spent on other aspects.
-        plain = share < 1 and self._holds_plain(start, stop)
+        plain = share < 1 and self._plain_within(start, stop)
         for level_only in (True, False) if plain else (False,):
             test = self._test(start, stop, removed, level_only)
             if test and test.joint.pvalue <= self.alpha * share:
@@ -147,7 +152,8 @@ class Windows:
         rows = self.data.coordinates[start : max(stop - self.lags, start)]
         if not removed.degree:
             return rows
-        return _without_trend(rows if self.data.noise else self.series[start:stop], removed.degree)
+        times = self.data.rows[start : start + len(rows)]
+        return _without_trend(rows if self.data.noise else self.series[start:stop], removed.degree, times)
 
     def _features(
         self, start: int, stop: int, channel: Channel, removed: Detrending
@@ -163,11 +169,11 @@ class Windows:
         return np.concatenate([np.tile(features.mean(axis=0), (self.lags, 1)), features]), 1.0
 
 
-def _without_trend(rows: np.ndarray, degree: int) -> np.ndarray:
-    left = rows - polynomial(rows, degree)
+def _without_trend(rows: np.ndarray, degree: int, times: np.ndarray) -> np.ndarray:
+    left = rows - polynomial(rows, degree, times)
     for _ in range(4):  # a few rows of the next regime must not tilt the fit
         limit = 2.5 * np.abs(left).mean(axis=0)
-        left -= polynomial(left.clip(-limit, limit), degree)
+        left -= polynomial(left.clip(-limit, limit), degree, times)
     return np.where(left.std(axis=0) > 1e-5 * rows.std(axis=0), left, 0)  # rounding is not noise
 
 

@@ -20,7 +20,8 @@ class Cycle:
 
 def fit_cycle(column: np.ndarray, times: np.ndarray, variables: int) -> Cycle | None:
     """Take out the sharpest line, again and again. `times` counts rows, gaps included, from 0."""
-    cycle, waves = np.zeros(len(column)), []
+    cycle = np.zeros(len(column))
+    waves: list[tuple[float, float]] = []  # the height and period of each
     # Filtering flattens the background and turns steps into spikes, which are then clipped.
     centred = column - column.mean()
     phi = max(centred[1:] @ centred[:-1] / (centred @ centred + 1e-300), 0)

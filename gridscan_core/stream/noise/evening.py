@@ -13,8 +13,8 @@ OFFSETS = (3, 1, 0.3, 0.1, 0.03, 0.01)  # of a logarithm's zero from the data, a
 SEASONS = 12
 
 
-def evened(column: np.ndarray) -> np.ndarray:
-    """A shifted logarithm of a series that is rougher where it is high, or low; otherwise the series.
+def evened(column: np.ndarray) -> np.ndarray | None:
+    """A shifted logarithm of a series that is rougher where it is high, or low; otherwise None.
 
     The shift is the one that leaves the roughness least related to the level.
     """
@@ -27,7 +27,7 @@ def evened(column: np.ndarray) -> np.ndarray:
         return float(height @ normal_scores(np.abs(np.diff(series, 2)).ravel()) / np.sqrt(len(height)))
 
     if abs(own := tilt(some)) < 4 or is_tied(column):
-        return column
+        return None
     sign, span = np.sign(own), np.ptp(column)
     low = (sign * column).min()
     offset = min(OFFSETS, key=lambda share: abs(tilt(np.log(sign * some - low + share * span))))

@@ -14,6 +14,7 @@ from gridscan_core.stream.noise.shared import without_shared
 from gridscan_core.stream.spikes import despiked
 
 FEWEST_ROWS = 16  # below this, correlation cannot be estimated at all
+BLOCKS_PER_REGIME = 13
 DITHER = 0.6  # in standard deviations of the shocks
 
 
@@ -38,7 +39,11 @@ class Noise:
 
     def block(self, rows: int) -> int:
         """Resamples keep runs of this many rows together, for whatever dependence the filter has missed."""
-        return max(round(min(0.7 * rows ** (1 / 3), rows / 40)), 1) if len(self.filter) or self.spells else 1
+        if not (len(self.filter) or self.spells):
+            return 1
+        # Chance can line up a regime that is only a few blocks long, however large its steps are.
+        regime = len(self.cleaned) / (len(self.breaks) + 1)
+        return max(round(min(0.7 * rows ** (1 / 3), rows / 40, regime / BLOCKS_PER_REGIME)), 1)
 
     def lookalike(self, order: np.ndarray) -> np.ndarray:
         """A stream with this noise and no change: the whitened rows in `order`, with the filter undone."""
@@ -63,7 +68,8 @@ def fit_noise(values: np.ndarray, rows: np.ndarray) -> Noise | None:
     residuals, chosen = without_shared(residuals, terms, chosen)
     period = parts[int(cycle.std(axis=0).argmax())].period
     whitened, spells = _whitened(cleaned, residuals, parts, chosen, times / period % 1 if period else None)
-    if not (serial or period or spells):
+    # Compound growth may need no filter, but only on the evened scale is it one trend.
+    if not (serial or period or spells or any(part.compounds for part in parts)):
         return None
     lagged = autocorrelations(unit_variance(residuals), 1)[0]
     return Noise(

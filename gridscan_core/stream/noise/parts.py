@@ -22,6 +22,7 @@ class Parts:
     breaks: tuple[int, ...]  # the jumps and the plain steps
     terms: int  # how many were fitted to get the residuals
     tied: bool
+    compounds: bool  # whether it has a plain trend and a spread that follows it, as growth by percentages has
 
 
 def take_apart(
@@ -29,8 +30,9 @@ def take_apart(
 ) -> Parts:
     """Even out `column` and take its cycle away, in place: a long stream has no room for copies."""
     tied, jumps = is_tied(column), find_jumps(column)
-    if not jumps.places:
-        column[:] = evened(column)
+    even = None if jumps.places else evened(column)
+    if even is not None:
+        column[:] = even
     many = len(jumps.places) > 2 * MOST_REPEATS
     cycle = fit_cycle(column if many else jumps.rest if jumps.places else column, times, variables)
     rest = jumps.rest if jumps.places else column
@@ -60,6 +62,7 @@ def take_apart(
         (*jumps.places, *steps),
         level.terms,
         tied,
+        even is not None and level.slopes > 0,
     )
 
 
