@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy.special import ndtri
@@ -10,6 +11,7 @@ from gridscan_core.scores import normal_scores, unit_variance
 
 MOST_ROWS = 50_000  # of each side; more would not alter the description
 MOST_CORRELATED = 30
+FEWEST_FOR_SPREAD = 5
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,13 @@ def differences(
     `inflation` is how many observations of each variable are worth one independent one.
     """
     classes = classes or {}
-    worth = np.sqrt(np.broadcast_to(np.maximum(inflation, 1), len(names)))
+    worth = np.sqrt(np.broadcast_to(np.maximum(inflation, 1), len(names))).tolist()
     a, b = (side[:: -(-len(side) // MOST_ROWS)] for side in (reference, other))
     amounts = [j for j, name in enumerate(names) if name not in classes]
     found = [
         _level(reference[:, j], other[:, j], names[j], _rank_z(a[:, j], b[:, j]) / worth[j]) for j in amounts
     ]
-    found += [
-        _spread(a[:, j], b[:, j], names[j], worth[j])
-        for j in amounts
-        if len(np.union1d(a[:99, j], b[:99, j])) > 2
-    ]
+    found += [_spread(a[:, j], b[:, j], names[j], worth[j]) for j in amounts if _has_spread(a[:, j], b[:, j])]
     for j, name in enumerate(names):
         for code, label in classes.get(name, {}).items():
             shares = float(np.mean(reference[:, j] == code)), float(np.mean(other[:, j] == code))
@@ -58,14 +56,14 @@ def differences(
             )
     if 1 < len(amounts) <= MOST_CORRELATED and min(len(a), len(b)) > 10:
         found += _correlations(
-            a[:, amounts], b[:, amounts], [names[j] for j in amounts], worth[amounts].max()
+            a[:, amounts], b[:, amounts], [names[j] for j in amounts], max(worth[j] for j in amounts)
         )
     bar = max(-ndtri(0.01 / max(len(found), 1)), 3)
     return tuple(sorted((d for d in found if abs(d.z) > bar), key=lambda d: -abs(d.z)))
 
 
 def _z(a: np.ndarray, b: np.ndarray) -> float:
-    """Welch's statistic, with a floor under each variance so that a small, even side is not taken as certain."""
+    """Welch's statistic, with a floor under each variance: a small, even side is not taken as certain."""
     floor = np.concatenate([a, b]).var() / 4
     error = np.sqrt(max(a.var(), floor) / len(a) + max(b.var(), floor) / len(b))
     return float((b.mean() - a.mean()) / error) if error else 0.0
@@ -88,24 +86,23 @@ def _level(a: np.ndarray, b: np.ndarray, name: str, z: float) -> Difference:
     return Difference("level", (name,), "mean", float(a.mean()), float(b.mean()), z)
 
 
+def _has_spread(a: np.ndarray, b: np.ndarray) -> bool:
+    """A few values can agree by chance, and the spread of a yes/no variable only restates its level."""
+    return min(len(a), len(b)) >= FEWEST_FOR_SPREAD and len(np.union1d(a, b)) > 2
+
+
 def _spread(a: np.ndarray, b: np.ndarray, name: str, worth: float) -> Difference:
     away = [np.abs(side - np.median(side)) for side in (a, b)]
     if _is_wild(a) or _is_wild(b):
-        measure, sizes, z = (
-            "interquartile range",
-            [np.ptp(np.quantile(side, [0.25, 0.75])) for side in (a, b)],
-            _rank_z(*away),
-        )
+        measure, z = "interquartile range", _rank_z(*away)
+        before, after = (float(np.ptp(np.quantile(side, [0.25, 0.75]))) for side in (a, b))
     else:
-        measure, sizes, z = "standard deviation", [side.std(ddof=len(side) > 1) for side in (a, b)], _z(*away)
-    return Difference(
-        "spread",
-        (name,),
-        measure,
-        float(sizes[0]),
-        float(sizes[1]),
-        z / worth * ((sizes[1] - sizes[0]) * z > 0),
-    )
+        measure, z = "standard deviation", _z(*away)
+        before, after = (float(side.std(ddof=1)) for side in (a, b))
+    # Two humps in place of one move the distances from the median, and may leave the quoted measure alone.
+    error = np.sqrt(0.5 / len(a) + 0.5 / len(b))  # of the logarithm of a ratio of normal spreads
+    shown = (after - before) * z > 0 and abs(after - before) > 2 * error * min(before, after)
+    return Difference("spread", (name,), measure, before, after, z / worth if shown else 0.0)
 
 
 def _correlations(a: np.ndarray, b: np.ndarray, names: Sequence[str], worth: float) -> list[Difference]:
@@ -122,5 +119,5 @@ def _correlations(a: np.ndarray, b: np.ndarray, names: Sequence[str], worth: flo
             float(after[i, j]),
             float(z[i, j]),
         )
-        for i, j in zip(*np.triu_indices(len(names), 1), strict=True)
+        for i, j in combinations(range(len(names)), 2)
     ]

@@ -62,3 +62,21 @@ def test_correlated_observations_count_for_less(sides):
     plain, discounted = (differences(before, after, NAMES, inflation=worth)[0].z for worth in (1.0, 4.0))
     assert discounted == pytest.approx(plain / 2)
     assert not differences(before, after, NAMES, inflation=100.0)
+
+
+def test_two_humps_with_the_same_standard_deviation_are_no_wider(sides):
+    before, after = sides[:, :, :1]
+    after = np.tile([[-1.0], [1.0]], (200, 1)) + 0.1 * after
+    after *= 1.02 * before.std(axis=0) / after.std(axis=0)
+    assert differences(before, after, ["a"]) == ()
+
+
+def test_two_rows_have_no_spread_to_speak_of(sides):
+    found = differences(sides[0], np.array([[9.0, 9.0, 9.0], [9.1, 9.1, 9.1]]), NAMES)
+    assert {d.aspect for d in found} == {"level"}
+
+
+def test_spread_is_seen_behind_a_flat_start(sides):
+    before, after = sides[:, :, :1] * [[[1]], [[3]]]
+    before[:100] = after[:100] = 0
+    assert kinds(differences(before, after, ["a"])) == [("spread", ("a",), "standard deviation")]
