@@ -85,7 +85,7 @@ def max_mmd_test(
         )
 
     statistic, window = _maximum(sweep, disks, stage(progress, 0, 0.1 if n_resamples else 1))
-    null, p, independent, observed = np.empty(0), np.nan, np.nan, statistic
+    null, p, independent = np.empty(0), np.nan, np.nan
     if n_resamples:
         observed = quick.peaks(np.arange(len(cells), dtype=np.int32)[None])[0]
         noise = fit_noise(cells, shape) if dependence == "auto" else None
@@ -102,7 +102,9 @@ def max_mmd_test(
             )
             for k, model in enumerate(models)
         ]
-        null, p, independent = nulls[-1], pvalue(observed, nulls[-1]), pvalue(observed, nulls[0])
+        p, independent = pvalue(observed, nulls[-1]), pvalue(observed, nulls[0])
+        # What the other features add to the data is added to all, so that threshold and p-value agree.
+        null = nulls[-1] + (statistic - observed)
     return MaxMmdResult(
         statistic=statistic,
         threshold=critical_value(null, alpha) if fixed is None else fixed,

@@ -89,6 +89,11 @@ def test_permutation_threshold_is_the_upper_tail():
     assert (result.null_distribution >= result.threshold).sum() == 5
 
 
+def test_the_statistic_meets_the_threshold_as_the_pvalue_says_where_features_are_cut():
+    test = gs.max_mmd_test(noise(14, 14, 5), kernel="laplacian", dependence="none", n_resamples=199)
+    assert test.pvalue == (1 + (test.null_distribution >= test.statistic).sum()) / 200
+
+
 def test_papers_test_allows_for_correlation():
     values = gs.simulate_lattice((24, 24), effect=0, correlation_range=2).values
     result = gs.max_mmd_test(values, n_resamples=99)

@@ -1,6 +1,7 @@
 """What the scan and the probe conclude."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from scipy.ndimage import gaussian_filter
 
 import gridscan_core as gs
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.scanner import Scanner, Settings
+from gridscan_core.lattice.findings import Findings
+from gridscan_core.lattice.scanner import Candidate, Scanner, Settings
 from gridscan_core.lattice.search import Sizes
 from gridscan_core.lattice.windows import Disk
 from tests.reference.lattice import box, disk, mmd2_of, overlap
@@ -103,6 +105,15 @@ def test_close_spots_are_a_region_each(blur):
     assert all(max(overlap(region.mask, spot) for region in regions) > 0.8 for spot in spots)
     assert np.sum([region.mask for region in regions], axis=0).max() == 1
     assert [r.pvalue for r in regions] == sorted(r.pvalue for r in regions)
+
+
+def test_no_region_is_surer_than_the_one_that_had_to_be_found_first():
+    cells, settings = Cells.of(noise()), Settings(Disk(), Sizes(4, 800), ("gaussian", None), 0.05)
+    findings, scanner = Findings(cells, 1, settings), Scanner(cells, settings, None)
+    first = Candidate(np.array([8.0, 8, 4]), track=0, view=0, channel=0, sizes=settings.sizes, pvalue=0.04)
+    findings.add(scanner, first)
+    findings.add(scanner, replace(first, window=np.array([30.0, 30, 4]), pvalue=0.01))
+    assert [region.pvalue for region in findings.regions] == [0.04, 0.04]
 
 
 def test_the_corners_of_a_square_are_its_fringe():
