@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import gridscan_core as gs
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -43,3 +45,16 @@ def test_the_examples_run_from_top_to_bottom(page):
 def test_links_and_pictures_exist(page):
     targets = LINK.findall(EXAMPLE.sub("", page.read_text("utf-8")))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_page_has_a_line_for_each_public_name_and_no_other():
+    table = (ROOT / "docs/api.md").read_text("utf-8").partition("## Names")[2]
+    assert sorted(re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE)) == sorted(gs.__all__)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=names)
+def test_links_to_sections_name_a_heading(page):
+    for target, section in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text("utf-8")):
+        text = EXAMPLE.sub("", (page.parent / (target or page.name)).read_text("utf-8"))
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert section in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
