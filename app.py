@@ -1,6 +1,7 @@
 """The dashboard's navigation. Run it with `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 
 from pages.widgets.messages import refusals
 from pages.widgets.running import reserve_status
@@ -18,6 +19,9 @@ PAGES = {
 ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">
 <rect width="16" height="16" rx="3" fill="#174f80"/>
 <circle cx="9" cy="7" r="4" fill="#9ccbee" stroke="#e8620c" stroke-width="2"/></svg>"""
+
+# Otherwise the server would hold an upload of over 1 MB in a temporary file while it arrives.
+MultiPartParser.spool_max_size = 0
 
 
 def main() -> None:

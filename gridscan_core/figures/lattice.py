@@ -26,6 +26,7 @@ from gridscan_core.figures.style import (
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.lattice.windows import Disk
+from gridscan_core.verdicts.regions import is_found
 
 MOST_DRAWN = 200_000  # cells; more are averaged in blocks for the picture
 MOST_CLICKABLE = 2_500
@@ -41,8 +42,8 @@ class Outline:
 
 
 def found_outlines(scan: ScanResult) -> list[Outline]:
-    if not scan.regions:
-        return [Outline(scan.best.outline, "Best candidate (not significant)", FOUND, "dot")]
+    if not is_found(scan):
+        return [Outline(scan.best.outline, "Best candidate (not a finding)", FOUND, "dot")]
     several = len(scan.regions) > 1
     return [
         Outline(region.outline, "Found" * (k == 1), FOUND, label=str(k) * several)

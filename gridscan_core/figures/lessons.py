@@ -14,6 +14,8 @@ from gridscan_core.lattice.witness import witness
 from gridscan_core.lessons import Searching
 from gridscan_core.stream.espm import EspmResult
 
+WITNESS_BANDWIDTH = 0.5  # narrow enough to tell two humps from one
+
 
 def searching_chart(result: Searching) -> go.Figure:
     traces = outlines(
@@ -27,7 +29,7 @@ def searching_chart(result: Searching) -> go.Figure:
 def witness_chart(inside: np.ndarray, outside: np.ndarray) -> go.Figure:
     """The two histograms, over the function that tells them apart best."""
     traces = outlines([("Outside", DATA, outside), ("Inside", FOUND, inside)])
-    grid, heights = witness(inside, outside, bandwidth=0.5)
+    grid, heights = witness(inside, outside, bandwidth=WITNESS_BANDWIDTH)
     traces.append(line(grid, heights, RIVAL, "Witness", width=3, yaxis="y2"))
     x = axis("Value", range=[-3, 3], anchor="y2")
     lower = axis("Witness", domain=[0, 0.36], range=[-0.45, 0.45], zeroline=True)

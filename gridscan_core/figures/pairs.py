@@ -48,7 +48,7 @@ class Plane:
             centred = values - values.mean(axis=0)
             points = np.pad(centred @ principal_axes(centred, 2)[1], ((0, 0), (0, 1)))[:, :2]
             return cls(data, points, axis("Direction of most variation"), axis("Second direction"))
-        chosen = list(columns or np.sort(sample.columns))
+        chosen = np.array(columns) if columns else np.sort(sample.columns)
         names = [axis(short(sample.stream.columns[j]) + ", filtered" * bool(data.noise)) for j in chosen]
         if data.noise:
             points = values[:, [sample.columns.tolist().index(j) for j in chosen]]

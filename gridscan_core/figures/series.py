@@ -12,6 +12,7 @@ from gridscan_core.data import Stream
 from gridscan_core.figures.style import DATA, FOUND, RIVAL, TRUTH, Trace, axis, faded, figure, line, short
 from gridscan_core.stream.changes import Change, ChangesResult
 from gridscan_core.stream.patterns import Removal
+from gridscan_core.verdicts import words
 
 MOST_STRIPS = 6
 MOST_POINTS = 2_000  # of one line; a longer one keeps the extremes of each stretch
@@ -30,7 +31,7 @@ def time_axis(stream: Stream) -> dict[str, Any]:
     settings = axis(short(index.name or "row"), showgrid=False, exponentformat="none")
     if not _is_timed(index):
         shown = np.unique(np.linspace(0, len(index) - 1, 7).astype(int))
-        settings |= {"tickvals": shown, "ticktext": [short(index[k], 16) for k in shown]}
+        settings |= {"tickvals": shown, "ticktext": [short(words.when(index[k]), 19) for k in shown]}
     return settings
 
 
@@ -82,9 +83,8 @@ def series_chart(
                 {"text": short(stream.columns[column], 48), "showarrow": False, "font": {"size": 12}, **place}
             )
         for name, colour, values in layers:
-            kept = thinned(values[:, column]) if column < values.shape[1] and len(values) == len(when) else []
-            if len(kept):
-                shown = name * (k == 0)
+            if column < values.shape[1] and len(values) == len(when):
+                kept, shown = thinned(values[:, column]), name * (k == 0)
                 traces.append(
                     line(
                         when[kept],

@@ -15,6 +15,7 @@ from gridscan_core.scores import canonical_order, varies
 MIN_ROWS = 4
 MAX_COLUMNS = 2_000
 MAX_VALUES = 25_000_000
+BEARABLE_LOSS = 0.2  # the share of the rows that may go for their gaps before any column does
 
 
 def as_stream(rows: Any) -> Stream:
@@ -51,7 +52,8 @@ class Sample:
     stream: Stream
     rows: np.ndarray  # the user's number of each row that is kept
     columns: np.ndarray  # the user's position of each column that is kept, in an order of our own
-    notes: tuple[str, ...]  # what was left out
+    sparse: tuple[str, ...]  # the columns that were left out for their gaps
+    notes: tuple[str, ...]  # all that was left out
 
     @classmethod
     def of(cls, stream: Stream) -> "Sample":
@@ -69,6 +71,8 @@ class Sample:
             raise InputError("The stream holds an infinite value. Correct it, or mark it as missing (NaN).")
         columns = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
         gaps = np.isnan(values)[:, columns]
+        dense = _dense(gaps)
+        sparse, columns, gaps = columns[~dense], columns[dense], gaps[:, dense]
         complete = ~gaps.any(axis=1)
         rows = np.flatnonzero(complete)
         if len(rows) < MIN_ROWS:
@@ -82,7 +86,8 @@ class Sample:
         columns = columns[order[varies(kept)[order]]]
         if not columns.size:
             raise InputError("Every column is empty or holds one value, so there is nothing to test.")
-        return cls(stream, rows, columns, _notes(stream, int((~complete).sum()), columns))
+        names = tuple(stream.columns[j] for j in sparse)
+        return cls(stream, rows, columns, names, _notes(stream, int((~complete).sum()), columns, sparse))
 
     @property
     def values(self) -> np.ndarray:
@@ -93,10 +98,28 @@ class Sample:
         return [self.stream.columns[j] for j in self.columns]
 
 
-def _notes(stream: Stream, incomplete: int, columns: np.ndarray) -> tuple[str, ...]:
+def _dense(gaps: np.ndarray) -> np.ndarray:
+    """The columns to keep. A row with a gap is lost to all, so one sparse column could hide their changes.
+
+    Where the loss is not bearable, those with the most gaps go, as many as leaves the most values to test.
+    """
+    counts = gaps.sum(axis=0)
+    if gaps.any(axis=1).mean() <= BEARABLE_LOSS:
+        return np.ones(len(counts), bool)
+    order = np.argsort(counts)
+    complete = len(gaps) - np.logical_or.accumulate(gaps[:, order], axis=1).sum(axis=0)
+    # Columns with equally many gaps stay or go together, so that their order plays no part.
+    values = complete * np.arange(1, len(order) + 1) * (np.diff(counts[order], append=-1) != 0)
+    bearable = np.flatnonzero(complete >= (1 - BEARABLE_LOSS) * len(gaps)).max(initial=0)
+    return counts <= counts[order[bearable + values[bearable:].argmax()]]
+
+
+def _notes(stream: Stream, incomplete: int, columns: np.ndarray, sparse: np.ndarray) -> tuple[str, ...]:
     notes = []
+    if sparse.size:
+        notes.append(f"Left out for too many gaps: {', '.join(stream.columns[j] for j in sparse)}.")
     if incomplete:
         notes.append(f"Left out for a missing value: {incomplete:,} of {len(stream.values):,} rows.")
-    if flat := [stream.columns[j] for j in np.setdiff1d(np.arange(len(stream.columns)), columns)]:
+    if flat := [stream.columns[j] for j in np.setdiff1d(np.arange(len(stream.columns)), [*columns, *sparse])]:
         notes.append(f"Left out as empty or constant: {', '.join(flat)}.")
     return tuple(notes)

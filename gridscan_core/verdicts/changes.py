@@ -70,7 +70,7 @@ def changes_verdict(found: ChangesResult) -> Verdict:
     )
     dependence = dependence_text(found.data, found.pvalue, found.pvalue_independent, found.alpha)
     if found.changes:
-        details = *_clearest(found), chance, *_method(found)
+        details = *_clearest(found), chance, *_limits(found)
         return Verdict("found", f"The series {_what_happens(found)} ({p}).", details, dependence)
     best = found.best
     candidate = (
@@ -80,9 +80,9 @@ def changes_verdict(found: ChangesResult) -> Verdict:
         headline = (
             "These data cannot decide: the series wanders so slowly that a change and chance look alike."
         )
-        details = f"{candidate} ({p}).", "A longer record would help.", *_method(found)
+        details = f"{candidate} ({p}).", "A longer record would help.", *_limits(found)
         return Verdict("undecided", headline, details, dependence)
-    details = chance, f"{candidate}.", "A small or brief change could still be there.", *_method(found)
+    details = chance, f"{candidate}.", "A small or brief change could still be there.", *_limits(found)
     return Verdict("no evidence", f"No evidence of a change ({p}).", details, dependence)
 
 
@@ -134,6 +134,11 @@ def _afterwards(change: Change, found: ChangesResult) -> str:
         if change.kind == "drift"
         else f"The series then drifts until {end}. Just after the jump"
     )
+
+
+def _limits(found: ChangesResult) -> list[str]:
+    sparse = found.data.sample.sparse
+    return ([f"Not tested, for too many gaps: {listed(sparse)}."] if sparse else []) + _method(found)
 
 
 def _method(found: ChangesResult) -> list[str]:

@@ -6,7 +6,7 @@ import gridscan_core as gs
 from gridscan_core import lessons
 from gridscan_core.exports.recipe import Step
 from gridscan_core.figures.lattice import found_outlines, planted_outline
-from gridscan_core.figures.lessons import sizes_chart, witness_chart
+from gridscan_core.figures.lessons import WITNESS_BANDWIDTH, sizes_chart, witness_chart
 from gridscan_core.verdicts.words import p_text
 from pages.lessons.frame import ask, conclude, grid, new_noise
 from pages.widgets.charts import chart
@@ -38,10 +38,11 @@ def shape() -> None:
         grid(truth.values, "shape", "The scan's best disk is orange", marks, 400)
     with right:
         chart(witness_chart(truth.values[truth.mask], truth.values[~truth.mask]), "witness")
+    exact = gs.population_mmd2(change="shape", effect=effect, bandwidth=WITNESS_BANDWIDTH)
     now = (
         f"A scan for a different mean gives {p_text(classical.pvalue)}, and gridscan gives "
         f"{p_text(scan.pvalue)}. The witness is above 0 at values that are commoner inside, and below at "
-        "those that are rarer."
+        f"those that are rarer. With endless cells, the two sides would differ by an MMD² of {exact:.3f}."
     )
     takeaway = (
         "gridscan compares whole distributions, by how far the witness strays from 0: the maximum mean "
@@ -70,8 +71,8 @@ def size() -> None:
     (small, *_, large), (few, *_, many) = needed.index, needed
     now = (
         f"A grid with {(large // small) ** 2} times the cells needs a disk of about {many:.0f} cells, not "
-        f"{few:.0f}, to find it half the time. (Simulated, for a search that knows the radius, with 5% "
-        "false alarms.)"
+        f"{few:.0f}, to find it at least half the time. (Simulated, for a search that knows the radius, "
+        "with 5% false alarms.)"
     )
     takeaway = (
         "The disk need grow only with the logarithm of the grid: a few more cells for each doubling. "

@@ -8,7 +8,7 @@ from gridscan_core.figures.monitor import evidence_chart, shown_columns, watched
 from gridscan_core.readers.log import counted
 from gridscan_core.stream.monitor import Alarm, Replay
 from gridscan_core.stream.monitor.online import FEWEST_ROWS
-from gridscan_core.verdicts.words import when
+from gridscan_core.verdicts.changes import moment
 from pages.widgets.charts import chart, open_tab, table
 from pages.widgets.text import plain
 
@@ -58,14 +58,9 @@ def _play(key: str | None) -> None:
 
 def _unsteady(replay: Replay) -> str:
     row = replay.baseline_changes[0]
-    where = f"at {plain(_label(replay, row))}" if row >= FEWEST_ROWS else "from its first rows"
+    where = f"at {plain(moment(replay.stream, row))}" if row >= FEWEST_ROWS else "from its first rows"
     remedy = "End it before then." if row >= FEWEST_ROWS else "Use a calmer stretch, if there is one."
     return f"The baseline itself seems to change, {where}. That makes alarms late or wrong. {remedy}"
-
-
-def _label(replay: Replay, row: int) -> str:
-    index = replay.stream.index
-    return f"{index.name or 'row'} {when(index[row])}" if index.dtype.kind in "iuf" else when(index[row])
 
 
 def _finding(alarm: Alarm) -> str:
@@ -78,7 +73,7 @@ def _headline(replay: Replay, start: int | None) -> str:
             return f"The alarm came {counted(delay, 'row')} into the change."
         return f"No alarm in the {counted(len(replay.level) - start, 'row')} since the change."
     if alarm := replay.first_alarm():
-        return f"First alarm at {_label(replay, alarm.index)}."
+        return f"First alarm at {moment(replay.stream, alarm.index)}."
     return f"No alarm in {counted(replay.watched, 'row')}."
 
 
@@ -145,7 +140,7 @@ def _alarms(replay: Replay) -> None:
     if not replay.alarms:
         st.markdown("There were none.")
         return
-    rows = [(_label(replay, alarm.index), _finding(alarm)) for alarm in replay.alarms[:MOST_LISTED]]
+    rows = [(moment(replay.stream, alarm.index), _finding(alarm)) for alarm in replay.alarms[:MOST_LISTED]]
     table(pd.DataFrame(rows, columns=["When", "The plainest sign"]))
     if len(rows) < len(replay.alarms):
         st.caption(f"The first {len(rows)} of {len(replay.alarms):,}.")

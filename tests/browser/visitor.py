@@ -15,14 +15,22 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 PATIENCE = 180_000  # milliseconds; the first page may have to wait for the compiler
 
-# Counts the runs that have finished, so that a wait cannot end before the run has begun.
+# Counts the runs that have finished, so that a wait cannot end before the run has begun. A busy browser
+# may never draw a short run as running, so a message from the server and then silence will do as well.
 COUNT_RUNS = """
-window.runs = 0;
+window.runs = window.heard = 0;
+window.WebSocket = class extends WebSocket {
+    constructor(...given) {
+        super(...given);
+        this.addEventListener('message', () => window.heard = performance.now());
+    }
+};
 new MutationObserver(changes => changes.forEach(change => {
     if (change.oldValue === 'running') window.runs += 1;
 })).observe(document, {subtree: true, attributeOldValue: true, attributeFilter: ['data-test-script-state']});
 """
-IS_DRAWN = """runs => window.runs > runs
+IS_DRAWN = """([runs, heard]) =>
+    (window.runs > runs || (window.heard > heard && performance.now() > window.heard + 2000))
     && document.querySelector('[data-test-script-state=notRunning]')
     && !document.querySelector('[data-testid=stSkeleton]')
     && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
@@ -102,12 +110,12 @@ class Visitor:
     @contextmanager
     def acting(self):
         """Do something in the block, then wait until the page has answered it."""
-        runs = self.page.evaluate("window.runs")
+        before = self.page.evaluate("[window.runs, window.heard]")
         yield self.page
-        self._wait(runs)
+        self._wait(*before)
 
-    def _wait(self, runs):
-        self.page.wait_for_function(IS_DRAWN, arg=runs)
+    def _wait(self, runs, heard=0):
+        self.page.wait_for_function(IS_DRAWN, arg=[runs, heard])
         expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
 
     def click(self, text):

@@ -113,3 +113,9 @@ def test_a_field_reaches_further_along_its_range_and_its_slant():
     down, across, diagonal, other = FIELD.correlation(np.array([2, 0, 1, 1]), np.array([0, 2, 1, -1]))
     assert down > across
     assert diagonal > other
+
+
+def test_a_broad_hill_under_fine_noise_is_seldom_set_aside():
+    field, rng = Field(SHAPE, 0.2, 6.0, 6.0), np.random.default_rng(0)
+    noises = [fit_noise(Cells.of(values), Disk(1.0)) for values in field.draw(rng, 100)]
+    assert sum(noise is None or noise.aside.any() for noise in noises) <= 5

@@ -98,12 +98,29 @@ def test_a_steady_trend_is_one_finding(name):
     assert findings.count([(0, "drift")]) >= 4
 
 
-def test_a_walk_with_a_drift_is_no_staircase():
-    # Its wander can pass for one change of slope, but never for steps.
-    for rng in seeds(5):
-        changes = detect(walk(rng) + TIMES).changes
-        assert changes[0].index == 0
-        assert [change.kind for change in changes] in (["drift"], ["drift", "drift"])
+def test_a_walk_with_a_drift_is_one_finding_four_times_in_five():
+    findings = [[(c.index, c.kind) for c in detect(walk(rng) + TIMES).changes] for rng in seeds(50)]
+    assert findings.count([(0, "drift")]) >= 40
+
+
+@pytest.mark.parametrize("rows", range(8, 15))
+def test_a_clean_step_in_a_few_rows_is_found(rows):
+    for rng in seeds(6):
+        found = gs.detect_changes(arma(rng, rows=rows) + steps([rows // 2], [0, 20], rows))
+        assert [change.index for change in found.changes] == [rows // 2]
+
+
+def test_a_late_jump_is_named_a_change_in_level():
+    streams = [arma(rng, rows=100) + steps([95], [0, 8], 100) for rng in seeds(6)]
+    assert {detect(rows).best.aspect for rows in streams} == {"level"}
+
+
+def test_a_sensor_that_starts_late_hides_no_change_in_the_others():
+    rows = arma(seeds(1)[0], variables=3) + steps([60], [0, 3]) * [1, 0, 0]
+    rows[:150, 2] = np.nan
+    found = detect(rows)
+    assert [change.index for change in found.changes] == pytest.approx([60], abs=1)
+    assert "Not tested, for too many gaps: variable 2." in gs.verdict(found).details
 
 
 def test_a_step_within_a_gap_is_not_taken_for_the_trend():

@@ -21,6 +21,18 @@ def test_incomplete_rows_and_flat_columns_are_left_out_and_named():
     )
 
 
+@pytest.mark.parametrize(
+    ("missing", "sparse"),
+    [([0, 50], "b"), ([15, 0, 0, 0, 0, 0, 0, 0], ""), ([0, 30], ""), ([60, 3, 60, 0], "ac"), ([50, 50], "")],
+)
+def test_a_sparse_column_goes_before_it_costs_the_others_their_rows(missing, sparse):
+    values = np.random.default_rng(0).normal(size=(100, len(missing)))
+    values[np.arange(100)[:, None] < missing] = np.nan
+    sample = Sample.of(as_stream(pd.DataFrame(values, columns=list("abcdefgh"[: len(missing)]))))
+    assert sample.sparse == tuple(sparse)
+    assert len(sample.rows) == 100 - max(missing[j] for j in sample.columns)
+
+
 def test_a_time_column_labels_the_rows_and_is_not_tested():
     stream = as_stream(pd.DataFrame({"year": range(2001, 2009), "flow": VALUES[:, 0]}))
     assert (stream.columns, stream.index[0]) == (("flow",), 2001)
@@ -37,7 +49,10 @@ def test_masked_values_are_missing():
         (np.ones((8, 2)), "nothing to test"),
         (np.ones((4, 2, 2)), "shape"),
         (np.ones((4, 2001)), "2,000 variables"),
-        (np.column_stack([VALUES, [1, 2] + [np.nan] * 6]), "leave out 'variable 3'"),
+        (
+            np.where(np.arange(8)[:, None] % 3 == np.arange(3), VALUES, np.nan),
+            "Only 0 rows .* leave out 'variable 0'",
+        ),
     ],
 )
 def test_what_cannot_be_tested_is_refused(rows, message):

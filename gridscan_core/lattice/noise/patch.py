@@ -11,6 +11,8 @@ from gridscan_core.lattice.windows import Shape
 # By how much a squared z-score must pass `best_of_noise` to be no work of the fitted noise. The second part
 # is divided by the effective number of cells, since a field that is fitted to few hills is less sure.
 PLAIN, PLAIN_IF_UNSURE = 7, 900
+# And by this much more, times its size over the rest's: the rest says little of hills as large as itself.
+PLAIN_IF_LARGE = 50
 
 
 def best_of_noise(cells: Cells) -> float:
@@ -51,9 +53,10 @@ class Patch:
         if not rest.any():
             return False
         margin = PLAIN + PLAIN_IF_UNSURE / (field.effective_cells() * rest.mean())
-        bar = (best_of_noise(view) + margin) * max(view.scores[rest[view.valid], 0].var(), 1e-12)
+        bar, unit = best_of_noise(view) + margin, max(view.scores[rest[view.valid], 0].var(), 1e-12)
+        level = self.mask, rest, bar + PLAIN_IF_LARGE * self.mask.sum() / rest.sum()
         return any(
-            view.gap(inside, outside)[0] ** 2 > bar * field.variance_of(contrast(inside, outside))
-            for inside, outside in ((self.mask, rest), (self.inner_rim, self.outer_rim))
+            view.gap(inside, outside)[0] ** 2 > needed * unit * field.variance_of(contrast(inside, outside))
+            for inside, outside, needed in (level, (self.inner_rim, self.outer_rim, bar))
             if inside.any() and outside.any()
         )

@@ -73,7 +73,7 @@ def detect_changes(
     changes = _changes(windows, find_breaks(windows))
     best = min(changes, key=lambda change: change.pvalue) if changes else _candidate(windows)
     report(progress, 1)
-    scans = dict.fromkeys(f"{channel.aspect} scan" for channel in channels(data.coordinates.shape[1]))
+    scans = dict.fromkeys(f"{channel.aspect} scan" for channel in channels(*data.coordinates.shape))
     return ChangesResult(
         statistic=whole.joint.statistic,
         pvalue=whole.joint.pvalue,
@@ -159,8 +159,9 @@ def _change(windows: Windows, found: Finding, start: int, stop: int, *, sloping:
 
 
 def _aspect(found: Finding, described: tuple[Difference, ...]) -> str:
-    """A large change in level or spread excites the shape scan too, but the plainer name is the true one."""
-    return described[0].aspect if found.aspect == "shape" and described else found.aspect
+    """A large change excites the scans for other aspects too. What can be measured gives the true name."""
+    measured = [difference.aspect for difference in described]
+    return measured[0] if measured and found.aspect not in [*measured, "level"] else found.aspect
 
 
 def _differences(windows: Windows, before: slice, after: slice) -> tuple[Difference, ...]:

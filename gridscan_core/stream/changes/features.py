@@ -14,6 +14,7 @@ from gridscan_core.scores import normal_scores, principal_axes, unit_variance
 
 MOST_PAIRED = 10  # variables whose every pair is watched; beyond that, the leading principal components
 MOST_SHAPED = 5
+FEWEST_TO_SHARE = 12  # rows; the ranks of fewer hold just enough evidence for a level, and none to spare
 
 
 class Scores:
@@ -68,9 +69,11 @@ class Channel:
 LEVEL = Channel("level", _level, 0.0)
 
 
-def channels(variables: int) -> list[Channel]:
+def channels(rows: int, variables: int) -> list[Channel]:
     """Plainest first."""
     found = [LEVEL, *[Channel("level", _common_level, 0.4)] * (variables > 2)]
+    if rows < FEWEST_TO_SHARE:
+        return found
     found.append(Channel("spread", _overall_spread, 0.3))
     if variables > 1:
         found += [Channel("spread", _each_spread, 1.2), Channel("correlation", _correlation, 1.0)]

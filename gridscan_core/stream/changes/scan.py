@@ -47,7 +47,7 @@ def scan_window(
 ) -> WindowTest:
     """Test `rows` by `count` reorderings of runs of `block` rows, jointly with ESPM on `ensemble`."""
     n, pooled = len(rows), pooling(len(rows))
-    scores, watched = Scores(rows), [LEVEL] if level_only else channels(rows.shape[1])
+    scores, watched = Scores(rows), [LEVEL] if level_only else channels(*rows.shape)
     size = n // pooled
     parts = [block_sums(channel, scores, np.arange(size + 1) * n // size) for channel in watched]
     features = np.hstack(parts)

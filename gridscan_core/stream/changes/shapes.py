@@ -29,6 +29,7 @@ class Shape:
     at: int  # the first row after the break; 0 for a trend
     interval: tuple[int, int]
     degree: int = 1  # of the polynomial that follows a trend
+    sheer: bool = False  # whether it is a jump that, slopes aside, explains more than a line does
 
 
 def fit_shape(
@@ -80,7 +81,8 @@ def fit_shape(
     interval = min([at, *(low for low, _ in close)]), max([at, *(high for _, high in close)])
     if form is Form.BROKEN and not _jumps(lines, at):
         form = Form.BEND
-    return Shape(form, at, interval)
+    sheer = form is Form.BROKEN and worth[Form.STEP] > pieces.explained(0, n)[1]
+    return Shape(form, at, interval, sheer=bool(sheer))
 
 
 def _trend(scaled: np.ndarray, pieces: Pieces, freedom: float, times: np.ndarray | None) -> tuple[float, int]:

@@ -94,7 +94,7 @@ class Windows:
 
     def _may_be_trend(self, shape: Shape, start: int, stop: int) -> bool:
         """Whether the window's evidence could all be for a trend, so that its break needs its own."""
-        if any(abs(at - shape.at) < self.shortest for at in self.plain):
+        if shape.sheer or any(abs(at - shape.at) < self.shortest for at in self.plain):
             return False
         wandering = self.inflation.max() > (stop - start) / WORTH_OF_A_WALK
         return shape.form in (Form.BEND, Form.BROKEN) or (wandering and shape.form is not Form.STEP)
