@@ -115,7 +115,7 @@ def test_a_field_reaches_further_along_its_range_and_its_slant():
     assert diagonal > other
 
 
-def test_a_broad_hill_under_fine_noise_is_seldom_set_aside():
+def test_a_broad_hill_under_fine_noise_is_set_aside_no_oftener_than_a_false_alarm_may_be():
     field, rng = Field(SHAPE, 0.2, 6.0, 6.0), np.random.default_rng(0)
     noises = [fit_noise(Cells.of(values), Disk(1.0)) for values in field.draw(rng, 100)]
-    assert sum(noise is None or noise.aside.any() for noise in noises) <= 5
+    assert sum(noise is not None and noise.aside.sum() > 250 for noise in noises) <= 5

@@ -29,7 +29,7 @@ class Shape:
     at: int  # the first row after the break; 0 for a trend
     interval: tuple[int, int]
     degree: int = 1  # of the polynomial that follows a trend
-    sheer: bool = False  # whether it is a jump that, slopes aside, explains more than a line does
+    sheer: bool = False  # whether it is a jump that dwarfs the slopes beside it, and the noise
 
 
 def fit_shape(
@@ -81,7 +81,7 @@ def fit_shape(
     interval = min([at, *(low for low, _ in close)]), max([at, *(high for _, high in close)])
     if form is Form.BROKEN and not _jumps(lines, at):
         form = Form.BEND
-    sheer = form is Form.BROKEN and worth[Form.STEP] > pieces.explained(0, n)[1]
+    sheer = form is Form.BROKEN and worth[Form.STEP] > max(pieces.explained(0, n)[1], 0.9 * pieces.total)
     return Shape(form, at, interval, sheer=bool(sheer))
 
 

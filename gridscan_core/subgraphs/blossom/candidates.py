@@ -8,51 +8,68 @@ The search therefore never runs out of edges and never has to start again. Candi
 from one matching to the next, so a vertex reads its whole row of weights only once in several matchings.
 """
 
-from gridscan_core.compiled import inner
-from gridscan_core.subgraphs.blossom.state import ABSENT, UNLIMITED, Solver
+import numpy as np
 
-FEWEST, MOST = 6, 32  # edges admitted at once; more for a vertex that has needed many already
-CROWDED = 64
+from gridscan_core.compiled import inner
+from gridscan_core.subgraphs.blossom.state import ABSENT, NONE, UNLIMITED, Solver
+
+FEWEST, MOST = 6, 24  # about how many edges are admitted at once; more for a vertex that has needed many
+GROUPS = 32  # at least MOST
+CROWDED = 32  # candidates, beyond which a vertex starts the next matching without them
+INDEX_BITS = 12  # enough to number the vertices
 
 
 @inner
 def widen(s: Solver, u: int) -> None:
     """Admit the edges that hold down u's cap, and lift it as far as the remaining ones allow."""
-    n = len(s.weights)
-    room, row, caps = s.scratch[0], s.weights[u], s.caps
-    for v in range(n):
-        room[v] = row[v] - caps[v]  # the highest cap for u that this edge allows
-    degree = s.nodes[u].degree
-    for k in range(degree):
-        room[s.edges[u, k].to] = ABSENT
-    wanted = min(max(FEWEST, degree // 4), MOST)
-    found = _least(s, u, wanted + 1)
-    for k in range(min(found, wanted)):
-        v = s.scratch[1, k]
-        _append(s, u, v)
-        _append(s, v, u)
-    caps[u] = room[s.scratch[1, wanted]] if found > wanted else UNLIMITED
+    row, caps, keys = s.weights[u], s.caps, s.scratch[0]
+    _rank(s, u, keys)
+    last = _about_kth(keys[: len(row)], min(max(FEWEST, s.nodes[u].degree // 3), MOST), s.scratch[1])
+    for v in range(len(row)):
+        if keys[v] <= last:
+            _append(s, u, v)
+            _append(s, v, u)
+    cap = UNLIMITED
+    for v in range(len(row)):
+        cap = min(cap, row[v] - caps[v] if (last < keys[v]) & (keys[v] < ABSENT) else UNLIMITED)
+    caps[u] = cap
 
 
 @inner
-def _least(s: Solver, u: int, wanted: int) -> int:
-    """List in `scratch[1]`, in order, the vertices with the least room. Returns how many there are."""
-    n = len(s.weights)
-    room, best = s.scratch[0], s.scratch[1]
-    found, worst = 0, ABSENT // 2
-    # Starting after u spreads ties evenly. From 0, all tied vertices would court the same few partners.
-    for step in range(u + 1, u + n):
-        v = step if step < n else step - n
-        if room[v] < worst:
-            found = min(found + 1, wanted)
-            k = found - 1
-            while k > 0 and room[best[k - 1]] > room[v]:
-                best[k] = best[k - 1]
-                k -= 1
-            best[k] = v
-            if found == wanted:
-                worst = room[best[found - 1]]
-    return found
+def _rank(s: Solver, u: int, keys: np.ndarray) -> None:
+    """Give each edge of u that is no candidate a key: the less room it leaves for u's cap, the lower.
+
+    Between near ties an unmatched partner wins, and then the next vertex after u. Counting from 0 instead,
+    all tied vertices would court the same few partners.
+    """
+    row, caps = s.weights[u], s.caps
+    for v in range(len(row)):
+        room, taken = (row[v] - caps[v]) >> (INDEX_BITS + 1), s.nodes[v].mate != NONE
+        keys[v] = ((2 * room + taken) << INDEX_BITS) + ((v - u) & (2**INDEX_BITS - 1))
+    for k in range(s.nodes[u].degree):
+        keys[s.edges[u, k].to] = ABSENT
+
+
+@inner
+def _about_kth(keys: np.ndarray, k: int, least: np.ndarray) -> int:
+    """The k-th least key or one a little after it: the k-th of the least keys of a few groups.
+
+    Unlike an exact selection, this takes no branches, and so a fraction of the time.
+    """
+    groups = min(GROUPS, len(keys))
+    for g in range(groups):
+        least[g] = keys[g]
+    for start in range(groups, len(keys), groups):
+        part = keys[start:]
+        for g in range(min(groups, len(part))):
+            least[g] = min(least[g], part[g])
+    kth = ABSENT // 2
+    for g in range(groups):
+        below = 0
+        for other in range(groups):
+            below += least[other] < least[g]
+        kth = min(kth, least[g] if below >= k - 1 else kth)
+    return kth
 
 
 @inner
@@ -76,7 +93,7 @@ def use_up(s: Solver, u: int, v: int) -> None:
 
 @inner
 def narrow(s: Solver) -> None:
-    """Between matchings, bring down the caps of crowded vertices, and drop the edges that then need no watching."""
+    """Between matchings, lower the caps of crowded vertices, and drop the edges that need no watching."""
     for u in range(len(s.weights)):
         if s.nodes[u].degree > CROWDED:
             s.caps[u] = s.nodes[u].dual

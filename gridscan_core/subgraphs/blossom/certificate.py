@@ -58,7 +58,10 @@ def _row_has_slack(weights: np.ndarray, u: int, duals: Duals, shared: np.ndarray
 
 @inner
 def sum_blossoms(duals: Duals, holding: int, out: np.ndarray) -> None:
-    """For each place, the sum of z over its blossoms that also cover the place `holding` (all, if negative)."""
+    """For each place, the sum of z over its blossoms that also cover the place `holding`.
+
+    If `holding` is negative, all its blossoms count.
+    """
     for place in range(len(out)):
         out[place] = 0
     for b in range(len(duals.blossoms)):

@@ -42,7 +42,7 @@ def clear(s: Solver) -> None:
     for slot in range(run.queued):
         node = s.nodes[s.queue[slot]]
         node.due, node.slot = NEVER, NONE
-    run.queued = run.now = 0
+    run.queued = 0
 
 
 @inner

@@ -1,7 +1,7 @@
 """Which nodes are in which tree, and when each one's next event falls due."""
 
 from gridscan_core.compiled import inner
-from gridscan_core.subgraphs.blossom.events import AUGMENT, ORDINARY, RANKS, WIDEN, schedule
+from gridscan_core.subgraphs.blossom.events import AUGMENT, ORDINARY, RANKS, WIDEN, clear, schedule
 from gridscan_core.subgraphs.blossom.nesting import following
 from gridscan_core.subgraphs.blossom.state import INNER, NEVER, NONE, OUTER, UNSEEN, Solver
 
@@ -25,7 +25,7 @@ def relabel_all(s: Solver, node: int, label: int, root: int) -> None:
     if node >= len(s.weights):
         relabel(s, node, label, root)
     vertex = s.nodes[node].first
-    while vertex != NONE:
+    while vertex != NONE and s.nodes[vertex].label != label:  # if one has the label already, all have
         relabel(s, vertex, label, root)
         vertex = following(s, node, vertex)
 
@@ -47,7 +47,7 @@ def join_as_outer(s: Solver, node: int, root: int) -> None:
 
 @inner
 def fell(s: Solver, root: int, out: int) -> int:
-    """Take a whole tree out of the forest. Lists its vertices in `scratch[2]` from `out` on; returns the end."""
+    """Take a tree out of the forest. Lists its vertices in `scratch[2]` from `out` on; returns the end."""
     while True:
         number = s.nodes[root].after
         relabel(s, number, UNSEEN, root)
@@ -59,9 +59,20 @@ def fell(s: Solver, root: int, out: int) -> int:
 
 
 @inner
+def scan_forest(s: Solver) -> None:
+    """Forget all events, and work them out afresh."""
+    clear(s)
+    for number in range(len(s.nodes)):
+        if number < len(s.weights) and s.nodes[number].label == OUTER:
+            _scan_outer(s, number)
+        elif number >= len(s.weights) and s.nodes[number].label == INNER:
+            schedule(s, number, RANKS * s.nodes[number].dual + ORDINARY)
+
+
+@inner
 def scan_all(s: Solver, node: int) -> None:
     vertex = s.nodes[node].first
-    while vertex != NONE:
+    while vertex != NONE and s.nodes[vertex].label != INNER:
         scan(s, vertex)
         vertex = following(s, node, vertex)
 

@@ -102,7 +102,7 @@ def _link(s: Solver, here: int, there: int) -> None:
 
 @inner
 def _common_ancestor(s: Solver, a: int, b: int) -> int:
-    """Where the paths from two top nodes to the root join. They step in turn, so neither walks far past it."""
+    """Where the paths from two top nodes to the root join. They step in turn, so neither goes far past."""
     nodes, run = s.nodes, s.run[0]
     run.stamp += 1
     root = nodes[nodes[a].root].top

@@ -22,9 +22,12 @@ from gridscan_core.subgraphs.blossom.forest import (
     relabel_all,
     scan,
     scan_all,
+    scan_forest,
 )
 from gridscan_core.subgraphs.blossom.nesting import edge_to_parent, make_blossom, match, open_blossom
 from gridscan_core.subgraphs.blossom.state import INNER, NEVER, NONE, OUTER, UNLIMITED, UNSEEN, Solver
+
+LARGE = 12  # a tree is large if it holds more than one in so many of the vertices
 
 
 @inner
@@ -60,9 +63,13 @@ def match_all(s: Solver) -> bool:
 def _plant(s: Solver) -> int:
     """Pair off the vertices whose lightest edge leads to a free partner, and make roots of the others."""
     nodes, n = s.nodes, len(s.weights)
-    events.clear(s)
+    s.run[0].now = 0
     for u in range(n):
         if nodes[u].mate == NONE:
+            _pair_greedily(s, u)
+        # Tied rows leave no room under the caps. Left unmatched, their trees would sprawl over all the ties.
+        if nodes[u].mate == NONE and s.caps[u] == nodes[u].dual:
+            widen(s, u)
             _pair_greedily(s, u)
     trees = 0
     for u in range(n):
@@ -70,9 +77,7 @@ def _plant(s: Solver) -> int:
             nodes[u].dual -= nodes[u].dual & 1
             relabel(s, u, OUTER, u)
             trees += 1
-    for u in range(n):
-        if nodes[u].mate == NONE:
-            scan(s, u)
+    scan_forest(s)
     return trees
 
 
@@ -111,7 +116,14 @@ def _augment(s: Solver, u: int, v: int) -> None:
     """Both roots get matched, so both trees go. Their blossoms stay, and the other trees may take them up."""
     _flip_path(s, u, v)
     _flip_path(s, v, u)
-    for k in range(fell(s, s.nodes[v].root, fell(s, s.nodes[u].root, 0))):
+    felled, n, outer = fell(s, s.nodes[v].root, fell(s, s.nodes[u].root, 0)), len(s.weights), 0
+    if LARGE * felled > n:
+        for vertex in range(n):
+            outer += s.nodes[vertex].label == OUTER
+        if outer < felled:  # all events come from the trees that still stand, and those are quicker to scan
+            scan_forest(s)
+            return
+    for k in range(felled):
         scan(s, s.scratch[2, k])
 
 
@@ -152,7 +164,7 @@ def _shrink(s: Solver, u: int, v: int) -> None:
 def _expand(s: Solver, number: int) -> None:
     """Open an INNER blossom. The even way round its ring stays in the tree, and the odd way leaves it."""
     nodes, blossom, root = s.nodes, s.nodes[number], s.nodes[number].root
-    relabel_all(s, number, UNSEEN, root)
+    relabel(s, number, UNSEEN, root)
     open_blossom(s, number)
     entry, holder = nodes[blossom.via_inner].top, nodes[blossom.base].top
     join_as_inner(s, blossom.via_outer, blossom.via_inner, root)
@@ -161,7 +173,8 @@ def _expand(s: Solver, number: int) -> None:
     while member != entry:
         steps, member = steps + 1, nodes[member].sibling
     forwards = steps % 2 == 1  # whether the even way from the entry to the base follows `sibling`
-    member, end = (entry, holder) if forwards else (holder, entry)
+    start, end = (entry, holder) if forwards else (holder, entry)
+    member = start
     while member != end:
         outer = nodes[member].sibling
         if forwards:
@@ -170,4 +183,17 @@ def _expand(s: Solver, number: int) -> None:
             join_as_inner(s, nodes[member].link_there, nodes[member].link_here, root)
         relabel_all(s, outer, OUTER, root)
         member = nodes[outer].sibling
-    scan_all(s, number)
+    _leave(s, start, end)
+
+
+@inner
+def _leave(s: Solver, start: int, end: int) -> None:
+    """Of an opened ring, only the members from `start` to `end`, both INNER, stay in the tree."""
+    member = s.nodes[end].sibling
+    while member != start:
+        relabel_all(s, member, UNSEEN, s.nodes[start].root)
+        member = s.nodes[member].sibling
+    member = s.nodes[start].sibling
+    while member != start:
+        scan_all(s, member)
+        member = s.nodes[member].sibling

@@ -80,7 +80,7 @@ class Solver(NamedTuple):
 
 
 def new_solver(weights: np.ndarray) -> Solver:
-    """A solver with nothing matched and no candidates. It takes `weights` over, and marks used edges there."""
+    """A solver with nothing matched and no candidates. It takes `weights` over, to mark used edges."""
     n = len(weights)
     size = n + n // 2
     nodes = np.zeros(size, NODE)
