@@ -6,10 +6,11 @@ Start with `scan_lattice` for a grid and `detect_changes` for a series.
 from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.errors import InputError
 from gridscan_core.examples import EXAMPLES, load_example
-from gridscan_core.lattice.bounds import error_bounds, simulate_risk
+from gridscan_core.lattice.bounds import error_bounds
 from gridscan_core.lattice.exhaustive import mmd_map
 from gridscan_core.lattice.paper import max_mmd_test
 from gridscan_core.lattice.probe import probe_disk
+from gridscan_core.lattice.risk import simulate_risk
 from gridscan_core.lattice.scan import scan_lattice
 from gridscan_core.lattice.simulate import population_mmd2, simulate_lattice
 from gridscan_core.lattice.witness import witness

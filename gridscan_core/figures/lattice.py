@@ -29,7 +29,7 @@ from gridscan_core.lattice.windows import Disk
 from gridscan_core.verdicts.regions import is_found
 
 MOST_DRAWN = 200_000  # cells; more are averaged in blocks for the picture
-MOST_CLICKABLE = 2_500
+MOST_CLICKABLE = 4_096
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,7 +232,8 @@ def _click_targets(lattice: Lattice, grid: np.ndarray, name: str) -> Trace:
         "x": _place(lattice.x, cols),
         "y": _place(lattice.y, rows),
         "customdata": np.column_stack([rows, cols, grid[rows, cols]]),
-        "marker": {"opacity": 0, "size": 12, "color": DATA},
+        # Markers that are left out of the page can still be clicked, and drawing them all takes a second.
+        "marker": {"opacity": 0, "size": 12, "color": DATA, "maxdisplayed": 1},
         "selected": unseen,
         "unselected": unseen,
         "showlegend": False,

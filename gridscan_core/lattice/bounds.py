@@ -1,17 +1,10 @@
-"""Theorem 1 of Zou, Liang and Poor, and the risk that it bounds. Both of our kernels have K = 1."""
+"""Theorem 1 of Zou, Liang and Poor. Both of our kernels have K = 1."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from gridscan_core.checks import number, whole_number
-from gridscan_core.errors import InputError
-from gridscan_core.lattice.paper import max_mmd_test
-from gridscan_core.lattice.simulate import population_mmd2, simulate_lattice
-from gridscan_core.resampling import Progress, Rng, Seed, report
 
 
 @dataclass(frozen=True)
@@ -41,7 +34,7 @@ def error_bounds(
     """
     cells, t = whole_number("n", n, 3) ** 2, number("threshold", threshold, 0)
     max_size = (
-        _disk_size((n - 1) // 2) if max_size is None else whole_number("max_size", max_size, 2, cells - 1)
+        disk_size((n - 1) // 2) if max_size is None else whole_number("max_size", max_size, 2, cells - 1)
     )
     whole_number("min_size", min_size, 1, max_size)
     balance = min(size * (cells - size) for size in (min_size, max_size)) / (8 * cells)
@@ -54,66 +47,5 @@ def error_bounds(
     )
 
 
-def _disk_size(radius: int) -> int:
+def disk_size(radius: int) -> int:
     return int((2 * np.floor(np.sqrt(radius**2 - np.arange(-radius, radius + 1) ** 2)) + 1).sum())
-
-
-def simulate_risk(
-    sides: Sequence[int] = (16, 32, 64),
-    radii: Sequence[int] = (1, 2, 3, 4, 5, 6, 7),
-    *,
-    change: str = "mean",
-    effect: float = 1.5,
-    delta: float = 0.5,
-    runs: int = 100,
-    rng: Rng = 0,
-    progress: Progress = None,
-) -> pd.DataFrame:
-    """The risk of equation (2) under Corollary 1's threshold, beside Theorem 1's bounds.
-
-    A row for each lattice side n and each radius of the smallest disk searched. The miss rate is that of
-    the disk that is hardest to find: the smallest, in a corner, where the fewest other disks overlap it.
-    """
-    mmd2, seed = population_mmd2(change=change, effect=effect), Seed.of(rng)
-    if mmd2 < 1e-9:
-        raise InputError("With no effect there is nothing to miss. Choose an effect other than 0.")
-    cases = [
-        (n, r)
-        for n, r in product(sides, radii)
-        if 2 * whole_number("radii", r, 1) < whole_number("sides", n, 4)
-    ]
-    threshold, table = (1 - number("delta", delta, 0, 1)) * mmd2, []
-    for done, (n, radius) in enumerate(cases):
-        size, detections = _disk_size(radius), np.zeros(2)
-        for run, planted in product(range(whole_number("runs", runs, 1)), (0, 1)):
-            noise = seed.child(n, run, planted).generator()
-            lattice = simulate_lattice(
-                (n, n),
-                change=change,
-                effect=effect * planted,
-                radius=radius,
-                center=(radius, radius),
-                rng=noise,
-            )
-            test = max_mmd_test(
-                lattice.values, min_size=size, bandwidth=1.0, threshold=threshold, n_resamples=0
-            )
-            detections[planted] += test.detected / runs
-            report(progress, (done + run / runs) / len(cases))
-        bounds = error_bounds(n, threshold=threshold, mmd2=mmd2, min_size=size)
-        errors = detections[0], max(1 - detections[1], 0)
-        table.append(
-            (n, size, size / np.log(n), *errors, sum(errors), bounds.false_alarm, bounds.miss, bounds.empty)
-        )
-    columns = [
-        "n",
-        "min_size",
-        "size_over_log_n",
-        "false_alarm",
-        "miss",
-        "risk",
-        "false_alarm_bound",
-        "miss_bound",
-        "bounds_empty",
-    ]
-    return pd.DataFrame(table, columns=columns)

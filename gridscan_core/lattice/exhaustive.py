@@ -6,7 +6,7 @@ lengths, and Q that sum over all cells. The features outside then sum to -S, and
     MMD² = (|S|² - q) / (a (a - 1)) + (|S|² - (Q - q)) / (b (b - 1)) + 2 |S|² / (a b).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -62,11 +62,12 @@ class Sweep:
             (slice(0, rows), slice(0, cols)) if clip else fits_inside(disk, rows, cols) for disk in disks
         ]
         centres = np.array([(down.start, down.stop, across.start, across.stop) for down, across in spans])
-        columns = np.ones((len(cells), 2 + features.shape[1]))
-        columns[:, 1], columns[:, 2:] = np.einsum("cf,cf->c", features, features), features
-        return cls(
-            Tables.of(cells.valid, disks), columns, centres, (max(sizes[0], 2), min(sizes[1], len(cells) - 2))
-        )
+        sizes = max(sizes[0], 2), min(sizes[1], len(cells) - 2)
+        return cls(Tables.of(cells.valid, disks), _columns(features), centres, sizes)
+
+    def on(self, features: np.ndarray) -> "Sweep":
+        """The same disks, over other values in the same cells."""
+        return replace(self, columns=_columns(features))
 
     def cost(self) -> float:
         """Rough nanoseconds for one arrangement."""
@@ -102,6 +103,10 @@ class Sweep:
             fill(self.tables.tables, self.tables.places, self.columns.ravel(), order, sums)
             peaks[r] = max(self.scores(sums, k).max() for k in range(len(self.centres)))
         return peaks
+
+
+def _columns(features: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(features)), np.einsum("cf,cf->c", features, features), features])
 
 
 def mmd_map(

@@ -36,7 +36,8 @@ def crossing_chance(floor: np.ndarray) -> float:
     alive = (opened == 0).astype(float)
     crossed = 0.0
     for k in range(1, n + 1):
-        closing = alive * opened / (n - k + 1)
+        # Exactly all, where every row to come must close a pair: a remainder from rounding would grow.
+        closing = alive * np.minimum(opened / (n - k + 1), 1)
         alive = np.r_[0, (alive - closing)[:-1]] + np.r_[closing[1:], 0]
         crossed += alive[: floor[k] + 1].sum()
         alive[: floor[k] + 1] = 0

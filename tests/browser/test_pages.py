@@ -49,8 +49,8 @@ def test_a_link_restores_the_view_and_a_slider_changes_link_and_verdict(visitor)
 
 def test_a_click_on_the_map_probes_and_plants(visitor):
     visitor.open("lattice", grid="Generate", grid_mean=0.0, grid_side=24)
-    point = visitor.page.locator(".st-key-chart_map .point").nth(24 * 6 + 15).bounding_box()
-    middle = point["x"] + point["width"] / 2, point["y"] + point["height"] / 2
+    box = visitor.page.locator(".st-key-chart_map .nsewdrag").bounding_box()
+    middle = box["x"] + box["width"] * 15.5 / 24, box["y"] + box["height"] * 6.5 / 24
     with visitor.acting() as page:
         page.mouse.move(*middle)
         page.locator(".hovertext").wait_for()

@@ -1,10 +1,13 @@
 """The simulators, the population MMD², and Theorem 1."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import gridscan_core as gs
+from gridscan_core.resampling import Seed
 from tests.reference import lattice as naive
 
 
@@ -75,3 +78,21 @@ def test_risk_falls_as_the_smallest_disk_grows():
     assert table.risk[1] < 0.15
     np.testing.assert_allclose(table.risk, table.false_alarm + table.miss)
     assert table.bounds_empty.all()
+
+
+def test_risk_is_that_of_the_papers_test_on_the_same_lattices():
+    threshold, seed = gs.population_mmd2(effect=1.5) / 2, Seed.of(3)
+
+    def alarms(radius, planted):
+        options = {"effect": 1.5 * planted, "radius": radius, "center": (radius, radius)}
+        draws = [
+            gs.simulate_lattice((15, 15), **options, rng=seed.child(15, run, planted).generator())
+            for run in range(20)
+        ]
+        test = partial(gs.max_mmd_test, min_size={2: 13, 3: 29}[radius], bandwidth=1.0, n_resamples=0)
+        return np.mean([test(draw.values, threshold=threshold).detected for draw in draws])
+
+    table = gs.simulate_risk([15], [2, 3], runs=20, rng=3)
+    np.testing.assert_allclose(
+        table[["false_alarm", "miss"]], [(alarms(r, 0), 1 - alarms(r, 1)) for r in (2, 3)]
+    )

@@ -58,3 +58,11 @@ def test_the_chance_of_touching_a_boundary(n):
         floor = np.where(rng.random(n + 1) < 0.4, rng.integers(0, 3, n + 1), -1)
         floor[[0, n]] = -1
         assert crossing_chance(floor) == pytest.approx((counts <= floor).any(axis=1).mean())
+
+
+@pytest.mark.parametrize("n", [200, 1000, 4000])
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.98])
+def test_a_boundary_at_one_split_is_the_crossmatch_test_at_any_size(n, share):
+    k, floor = int(share * n), np.full(n + 1, -1)
+    floor[k] = k * (n - k) // n - 2
+    assert crossing_chance(floor) == pytest.approx(crossmatch_law(n, k)[: floor[k] + 1].sum(), rel=1e-8)
