@@ -14,6 +14,7 @@ from scipy import fft
 from scipy.ndimage import gaussian_filter, uniform_filter
 
 import gridscan_core as gs
+from benchmarks.markdown import header, line
 
 N = 48
 ALPHA = 0.05
@@ -145,11 +146,11 @@ def overlap(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def row(name: str, *figures: float) -> None:
-    print("|", " | ".join([name, *("" if np.isnan(x) else f"{x:.3f}" for x in figures)]), "|", flush=True)
+    line(name, *("" if np.isnan(x) else float(x) for x in figures), digits=3)
 
 
 def false_alarms(options: argparse.Namespace) -> None:
-    print("| noise | scan | by shuffling | cannot decide | Gaussian scan | paper |")
+    header("noise", "scan", "by shuffling", "cannot decide", "Gaussian scan", "paper")
     for name, draw in NULLS.items():
         if any(text in name for text in options.only):
             rng = np.random.default_rng([options.seed, *name.encode()])
@@ -165,7 +166,7 @@ def false_alarms(options: argparse.Namespace) -> None:
 
 
 def power(options: argparse.Namespace) -> None:
-    print("| disk | scan | and decisive | overlap | Gaussian scan | paper |")
+    header("disk", "scan", "and decisive", "overlap", "Gaussian scan", "paper")
     for name, draw in ANOMALIES.items():
         if any(text in name for text in options.only):
             rng = np.random.default_rng([options.seed, *name.encode()])
@@ -209,7 +210,7 @@ SCENES: dict[str, Callable[[Rng], tuple[np.ndarray, list[np.ndarray], float]]] =
 
 
 def regions(options: argparse.Namespace) -> None:
-    print("| planted | each found | any extra | truly inside, of cells 10–50% sure | 50–90% | over 90% |")
+    header("planted", "each found", "any extra", "truly inside, of cells 10–50% sure", "50–90%", "over 90%")
     for name, draw in SCENES.items():
         if any(text in name for text in options.only):
             rng, tallies, cells = np.random.default_rng([options.seed, *name.encode()]), [], []

@@ -12,6 +12,7 @@ import ruptures
 from changeforest import changeforest
 
 import gridscan_core as gs
+from benchmarks.markdown import header, line
 from benchmarks.stream_cases import CHANGES, NULLS, PLACES
 
 MARGIN = 5  # rows within which a reported change counts as the true one
@@ -34,16 +35,6 @@ def likelihood_scan(rows):
 
 def draws(name, draw, runs):
     return [draw(np.random.default_rng([crc32(name.encode()), run])) for run in range(runs)]
-
-
-def line(*cells):
-    print("| " + " | ".join(c if isinstance(c, str) else f"{c:.2f}" for c in cells) + " |", flush=True)
-
-
-def header(*titles):
-    print()
-    line(*titles)
-    print("|---" * len(titles) + "|")
 
 
 def alarms(cases, runs, peer_runs):

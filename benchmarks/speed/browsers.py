@@ -79,13 +79,15 @@ def every_page(seed, only):
 
 def crowd(seed, _):
     """Eight visitors at once. One runs a long study, one reads the home page, and the others move sliders."""
-    header("round", "the light page, seconds", "a change, seconds", "server's MB")
+    header("round", "the light page, seconds", "a change, seconds", "server's MB", "its % of a core")
     with serve() as (address, server), ThreadPoolExecutor(CROWD) as threads:
-        times = [[] for _ in range(CROWD)]
+        times, process = [[] for _ in range(CROWD)], psutil.Process(server.pid)
+        process.cpu_percent()  # each call reports on the time since the last
 
         def report():
             light, changes = times[1].pop(), [each.pop() for each in times[2:]]
-            line(str(next(rounds)), shown(light), shown(statistics.median(changes)), _memory(server))
+            waits, busy = map(shown, (light, statistics.median(changes))), process.cpu_percent()
+            line(str(next(rounds)), *waits, _memory(server), f"{busy:.0f}")
 
         rounds, together = iter(range(1, ROUNDS + 1)), threading.Barrier(CROWD, report, timeout=600)
         list(threads.map(partial(_visit, address, seed, together), range(CROWD), times))

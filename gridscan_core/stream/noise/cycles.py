@@ -6,6 +6,8 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import median_filter
 
+from gridscan_core.compiled import kernel
+
 FEWEST_CYCLES = 3.5  # slower waves cannot be told from changes
 MOST_WAVES = 12
 NEIGHBOURS = 31  # frequencies that set the background of the spectrum
@@ -47,7 +49,8 @@ def _sharpest_line(series: np.ndarray, times: np.ndarray, variables: int) -> flo
     size = 2 * fft.next_fast_len(span, real=True)  # a line between two Fourier frequencies would look weak
     if span < 24:
         return None
-    power = np.abs(fft.rfft(np.bincount(times, series), size)) ** 2
+    spaced = np.bincount(times, series)
+    power = np.abs(fft.rfft(spaced, size)) ** 2
     background = median_filter(power[::2], min(NEIGHBOURS, span // 4 * 2 - 1), mode="mirror") / np.log(2)
     height = power / (np.repeat(background, 2)[: len(power)] + 1e-12 * power.max())
     height[: int(FEWEST_CYCLES * size / span)] = 0
@@ -60,10 +63,19 @@ def _sharpest_line(series: np.ndarray, times: np.ndarray, variables: int) -> flo
     frequency, step = line / size, 1 / size
     for _ in range(3):  # climb to the top of the line
         tried = np.clip(frequency + step * np.array([-1, 0, 1]), 0, 0.5)
-        left, middle, right = (abs(np.exp(2j * np.pi * f * times) @ series) for f in tried)
+        left, middle, right = (_amplitude(spaced, np.exp(2j * np.pi * f)) for f in tried)
         bend = 2 * middle - left - right
         frequency += step * (
             np.clip((right - left) / (2 * bend), -1, 1) if bend > 0 else np.sign(right - left)
         )
         step /= 3
     return min(frequency, 0.5)
+
+
+@kernel
+def _amplitude(series: np.ndarray, turn: complex) -> float:
+    """The size of the Fourier transform at one frequency, by Horner's rule, which needs no sines."""
+    total = 0j
+    for value in series:
+        total = total * turn + value
+    return abs(total)
