@@ -63,13 +63,7 @@ class ScanFeatures:
     """What the scan sums over a window. A channel's statistic is the squared length of its features' sum."""
 
     values: np.ndarray  # float32, (cells, features), with a cell's features side by side in memory
-    of_level: (
-        np.ndarray
-    )  # whether each feature is of the level. Those come first; the others are the kernel's
-
-    @property
-    def levels(self) -> int:
-        return int(np.count_nonzero(self.of_level))
+    levels: int  # how many of the features are the level's. They come first, and the kernel's follow
 
     def of(self, channel: int) -> np.ndarray:
         return self.values[:, self.levels :] if channel == KERNEL else self.values[:, : self.levels]
@@ -79,7 +73,7 @@ def level_features(cells: Cells) -> ScanFeatures:
     """The scores themselves, decorrelated: the linear kernel, which is best at a shift in level."""
     variances, axes = principal_axes(cells.scores, 16)
     values = cells.scores @ (axes / np.sqrt(variances + RIDGE * variances[0]))
-    return ScanFeatures(values.astype(np.float32), np.ones(values.shape[1], bool))
+    return ScanFeatures(values.astype(np.float32), values.shape[1])
 
 
 def scan_features(cells: Cells, kernel: str, bandwidth: float | None) -> ScanFeatures:
@@ -98,6 +92,4 @@ def scan_features(cells: Cells, kernel: str, bandwidth: float | None) -> ScanFea
     variances = variances[np.minimum.accumulate(variances) > 1e-6 * variances.max()]
     features = features[:, : len(variances)]
     features /= np.sqrt(variances + RIDGE * variances.max(initial=0)).astype(np.float32)
-    return ScanFeatures(
-        np.ascontiguousarray(np.hstack([level, features])), np.arange(bands + len(variances)) < bands
-    )
+    return ScanFeatures(np.ascontiguousarray(np.hstack([level, features])), bands)

@@ -72,7 +72,7 @@ class _NormalCells:
 
 
 def _features(values: np.ndarray) -> ScanFeatures:
-    return ScanFeatures(np.ascontiguousarray(values, np.float32), np.ones(values.shape[1], bool))
+    return ScanFeatures(np.ascontiguousarray(values, np.float32), values.shape[1])
 
 
 def _log_ratio(peaks: np.ndarray, cells: int) -> np.ndarray:
