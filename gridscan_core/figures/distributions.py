@@ -76,13 +76,17 @@ def outlines(samples: Sequence[Sample]) -> list[Trace]:
     ]
 
 
-def class_shares(samples: Sequence[Sample], classes: dict[int, str], title: str) -> go.Figure:
+def class_shares(
+    samples: Sequence[Sample], classes: dict[int, str], title: str, *, height: int = 320
+) -> go.Figure:
     names = [short(name) for name in classes.values()]
     traces = [
         bars(names, [np.mean(values == code) for code in classes], colour, name)
         for name, colour, values in samples
     ]
-    return figure(traces, axis(title, type="category"), axis("Share of cells", tickformat=".0%"), height=320)
+    return figure(
+        traces, axis(title, type="category"), axis("Share of cells", tickformat=".0%"), height=height
+    )
 
 
 def _edges(values: np.ndarray, bins: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from scipy.ndimage import binary_fill_holes
 
 from gridscan_core.data import Axis, Lattice
 from gridscan_core.figures import distributions
@@ -30,6 +31,7 @@ from gridscan_core.verdicts.regions import is_found
 
 MOST_DRAWN = 200_000  # cells; more are averaged in blocks for the picture
 MOST_CLICKABLE = 4_096
+FRAME = (135, 90)  # about the pixels, across and down, that axes, legend and colour bar take
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +41,30 @@ class Outline:
     colour: str
     dash: str = "solid"
     label: str = ""  # written above it
+    thin: bool = False
 
 
 def found_outlines(scan: ScanResult) -> list[Outline]:
     if not is_found(scan):
         return [Outline(scan.best.outline, "Best candidate (not a finding)", FOUND, "dot")]
     several = len(scan.regions) > 1
-    return [
+    outlines = [
         Outline(region.outline, "Found" * (k == 1), FOUND, label=str(k) * several)
         for k, region in enumerate(scan.regions, 1)
     ]
+    fringe = np.logical_or.reduce([region.fringe for region in scan.regions])
+    if fringe.any():  # of a ring round the region, the outer edge is enough
+        outlines.append(Outline(border(binary_fill_holes(fringe)), "Differs too", FOUND, thin=True))
+    return outlines
+
+
+def border(mask: np.ndarray) -> np.ndarray:
+    """The sides that cells of `mask` share with no other: rows of (row, column), with NaN between sides."""
+    padded, sides = np.pad(mask, 1), []
+    for direction, step in enumerate([(0, 1), (1, 0)]):
+        starts = np.argwhere(np.diff(padded, axis=direction)) - 0.5 - step
+        sides.append(np.stack([starts, starts + step, starts * np.nan], axis=1))
+    return np.concatenate(sides).reshape(-1, 2)
 
 
 def disk_outline(lattice: Lattice, center: tuple[int, int], radius: float, colour: str) -> Outline:
@@ -114,7 +130,7 @@ def inside_outside(region: Region, band: int = 0, *, height: int = 320) -> go.Fi
         ("Inside", FOUND, grid[region.mask]),
     ]
     if name in lattice.classes:
-        return distributions.class_shares(samples, lattice.classes[name], short(name))
+        return distributions.class_shares(samples, lattice.classes[name], short(name), height=height)
     return distributions.overlaid(samples, short(name), height=height)
 
 
@@ -126,15 +142,23 @@ def _map(
     for outline in sorted(outlines, key=lambda each: each.dash != "solid"):  # dashes go on top
         x, y = _place(lattice.x, outline.points[:, 1]), _place(lattice.y, outline.points[:, 0])
         # The white edge keeps the line visible on any cell.
-        traces.insert(1, line(x, y, "rgba(255, 255, 255, 0.85)", width=6))
+        width, edged = (1.5, 2.5) if outline.thin else (3.5, 6)
+        traces.insert(1, line(x, y, "rgba(255, 255, 255, 0.85)", width=edged))
         traces.append(
-            line(x, y, outline.colour, outline.name, width=3.5, dash=outline.dash, hoverinfo="skip")
+            line(x, y, outline.colour, outline.name, width=width, dash=outline.dash, hoverinfo="skip")
         )
         if outline.label:
             row, col = outline.points[outline.points[:, 0].argmin()].clip(0, (rows - 1, cols - 1))
             place = {"x": lattice.x.position(col), "y": lattice.y.position(row), "showarrow": False}
+            side = {"yanchor": "bottom" if row > 0.08 * rows else "top"}  # clear of a small region
             notes.append(
-                {"text": outline.label, "bgcolor": outline.colour, "font": {"color": "white"}, **place}
+                {
+                    "text": outline.label,
+                    "bgcolor": outline.colour,
+                    "font": {"color": "white"},
+                    **place,
+                    **side,
+                }
             )
     x_axis, y_axis = _axis(lattice.x, -0.5, cols - 0.5), _axis(lattice.y, rows - 0.5, -0.5)
     tallness = rows * lattice.aspect / cols
@@ -149,6 +173,10 @@ def _map(
         annotations=notes,
         showlegend=bool(outlines),
         hovermode="closest",
+        meta={
+            "tallness": max(tallness, 1 / 8),
+            "frame": FRAME,
+        },  # so that a page can fit its height to its width
     )
 
 

@@ -23,7 +23,7 @@ def searching_chart(result: Searching) -> go.Figure:
     )
     top = 1.05 * max(trace["y"].max() for trace in traces)
     traces.append(line([result.naive_line] * 2, [0, top], CHANCE, "5% line for one disk", dash="dot"))
-    return figure(traces, "Mean of the disk", axis("Share of noise grids", tickformat=".0%"), height=420)
+    return figure(traces, "Mean of the disk", axis("Share of noise grids", tickformat=".0%"), height=350)
 
 
 def witness_chart(inside: np.ndarray, outside: np.ndarray) -> go.Figure:
@@ -33,9 +33,7 @@ def witness_chart(inside: np.ndarray, outside: np.ndarray) -> go.Figure:
     traces.append(line(grid, heights, RIVAL, "Witness", width=3, yaxis="y2"))
     x = axis("Value", range=[-3, 3], anchor="y2")
     lower = axis("Witness", domain=[0, 0.36], range=[-0.45, 0.45], zeroline=True)
-    return figure(
-        traces, x, axis("Share of values", domain=[0.44, 1], tickformat=".0%"), height=440, yaxis2=lower
-    )
+    return figure(traces, x, axis("Share", domain=[0.44, 1], tickformat=".0%"), height=340, yaxis2=lower)
 
 
 def sizes_chart(needed: pd.Series) -> go.Figure:
@@ -47,7 +45,7 @@ def sizes_chart(needed: pd.Series) -> go.Figure:
         "Grid (each has four times the cells of the last)", type="log", tickvals=needed.index, ticktext=labels
     )
     return figure(
-        [trace], x, axis("Cells that the disk needs", range=[0, max(100, 1.1 * needed.max())]), height=420
+        [trace], x, axis("Cells that the disk needs", range=[0, max(100, 1.1 * needed.max())]), height=350
     )
 
 
@@ -68,7 +66,7 @@ def ensemble_film(result: EspmResult) -> go.Figure:
         [*still, *moving(1)],
         axis("Time", domain=[0, 0.46], showgrid=False),
         axis("Rows apart", range=[-2, len(result.data)]),
-        height=480,
+        height=350,
         xaxis2=axis(PATH_AXES[0], domain=[0.56, 1], range=[0, levels], anchor="y2"),
         yaxis2=axis(PATH_AXES[1], range=[heights.min() - 0.1, heights.max() + 0.2], anchor="x2"),
         **_player(levels),
@@ -86,7 +84,7 @@ def _player(levels: int) -> dict[str, Any]:
         }
         return {"method": "animate", "args": [frames, timing]}
 
-    names, below = [str(k) for k in range(1, levels + 1)], {"y": -0.2, "yanchor": "top", "xanchor": "left"}
+    names, below = [str(k) for k in range(1, levels + 1)], {"y": -0.26, "yanchor": "top", "xanchor": "left"}
     button = {"label": "▶ Play", **show(names, 260)}
     look = {"bgcolor": "#dbe9f6", "font": {"color": "#1b2430", "size": 15}, "showactive": False}
     steps = [{"label": name, **show([name], 0)} for name in names]
@@ -123,4 +121,4 @@ def alarms_chart(labels: list[str], rates: dict[str, Any], promised: float, titl
     ]
     traces.append(line([-0.5, len(labels) - 0.5], [promised] * 2, CHANCE, "Promised", dash="dot", width=2.5))
     x = axis(title, tickvals=np.arange(len(labels)), ticktext=labels)
-    return figure(traces, x, axis("False alarms", tickformat=".1~%"), height=400)
+    return figure(traces, x, axis("False alarms", tickformat=".1~%"), height=250)

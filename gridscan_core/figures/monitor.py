@@ -30,7 +30,7 @@ def watched_chart(replay: Replay, columns: list[int], *, start: int | None = Non
     else:
         picture = series_chart(stream, columns)
     picture.update_layout(
-        height=max(210, 40 + 74 * len(columns)),
+        height=max(200, 40 + 58 * len(columns)),
         showlegend=False,
         margin=MARGINS | {"t": 28},
         xaxis={"title": None, "showticklabels": False},
@@ -38,7 +38,7 @@ def watched_chart(replay: Replay, columns: list[int], *, start: int | None = Non
     return _marked(picture, replay, start, labelled=True)
 
 
-def evidence_chart(replay: Replay, *, start: int | None = None, height: int = 300) -> go.Figure:
+def evidence_chart(replay: Replay, *, start: int | None = None, height: int = 240) -> go.Figure:
     when = times(replay.stream)
     traces = []
     for name, colour, shares in (("Level", DATA, replay.level), ("Spread", RIVAL, replay.spread)):

@@ -34,7 +34,7 @@ def power_chart(
     colours: Colours,
     *,
     goal: float,
-    height: int = 440,
+    height: int = 380,
 ) -> go.Figure:
     """A curve for each test in a table that has one setting for each value of `along`."""
     picture = figure(_curves(table, along, colours), x, _share_axis("Changes caught", 1), height=height)
@@ -57,7 +57,7 @@ def published_chart(table: pd.DataFrame, x: dict[str, Any], colours: Colours) ->
 
 
 def false_alarm_chart(
-    table: pd.DataFrame, along: str, x: dict[str, Any], colours: Colours, *, alpha: float, height: int = 440
+    table: pd.DataFrame, along: str, x: dict[str, Any], colours: Colours, *, alpha: float, height: int = 380
 ) -> go.Figure:
     """The rows with no effect: a bar for each test, or a curve if there are several values of `along`."""
     if table[along].nunique() > 1:

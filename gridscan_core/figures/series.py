@@ -54,11 +54,17 @@ def series_chart(
     found: ChangesResult | None = None,
     planted: int | None = None,
     others: Sequence[tuple[str, str, np.ndarray]] = (),
+    behind: bool = False,
     height: int | None = None,
 ) -> go.Figure:
-    """`others` are more lines on the same axes: each a name, a colour, and values like the stream's."""
+    """`others` are more lines on the same axes: each a name, a colour, and values like the stream's.
+
+    They lie over the data, or `behind` them, for lines that would otherwise hide the data.
+    """
     when, strips = times(stream), len(columns)
     layers = [("Data" if others else "", DATA, stream.values), *others]
+    if behind:
+        layers.reverse()
     traces, axes, notes = [], {}, []
     for k, column in enumerate(columns):
         top, y_id = 1 - k / strips, f"y{k + 2}"
@@ -106,7 +112,7 @@ def series_chart(
         [*marks, *traces],
         time_axis(stream) | {"range": when[[0, -1]], "anchor": "free", "position": 0},
         {"range": [0, 1], "visible": False, "fixedrange": True},
-        height=height or max(300, 90 + 68 * strips),
+        height=height or min(260 + 50 * strips, 500),
         annotations=notes,
         showlegend=True,
         plot_bgcolor="rgba(0, 0, 0, 0)",
@@ -138,7 +144,7 @@ def thinned(column: np.ndarray) -> np.ndarray:
 def _found_marks(found: ChangesResult, when: np.ndarray) -> list[Trace]:
     if not found.changes:
         return [
-            line(when[[found.best.index] * 2], [0, 1], FOUND, "Best candidate (not significant)", dash="dot")
+            line(when[[found.best.index] * 2], [0, 1], FOUND, "Best candidate (not a finding)", dash="dot")
         ]
     marks, named = [], set()
     for change in found.changes:

@@ -112,4 +112,6 @@ def bare(picture: go.Figure, height: int) -> go.Figure:
         xaxis_visible=False,
         yaxis_visible=False,
     )
+    if picture.layout.meta:
+        picture.layout.meta = picture.layout.meta | {"frame": (0, 0)}
     return picture.update_traces(showscale=False, selector={"type": "heatmap"})

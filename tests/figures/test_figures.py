@@ -98,3 +98,10 @@ def test_many_edges_are_thinned(stream):
     edges = np.random.default_rng(0).integers(60, size=(50_000, 2))
     drawn = pairs.Plane.of(gs.prepare_stream(stream)).edges(edges, "red")
     assert pairs.MOST_EDGES / 2 < np.isnan(drawn["x"]).sum() <= pairs.MOST_EDGES
+
+
+def test_a_border_runs_along_the_outer_sides_of_cells():
+    sides = lattice.border(np.array([[0, 0, 0], [0, 1, 1]], bool)).reshape(-1, 3, 2)
+    middles = {(0.5, 1), (0.5, 2), (1.5, 1), (1.5, 2), (1, 0.5), (1, 2.5)}
+    assert set(map(tuple, sides[:, :2].mean(axis=1))) == middles
+    assert np.isnan(sides[:, 2]).all()
