@@ -3,6 +3,7 @@
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
+from pages.widgets.look import set_look
 from pages.widgets.messages import refusals
 from pages.widgets.running import reserve_status
 
@@ -32,6 +33,7 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · gridscan")
+    set_look()
     reserve_status()
     with refusals():
         page.run()

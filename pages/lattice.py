@@ -65,7 +65,7 @@ scan = run(step, "Searching the grid, and its resamples")
 lattice, outlines = scan.cells.lattice, found_outlines(scan)
 show_verdict(gs.verdict(scan))
 
-picture, note = st.container(), st.empty()
+note, picture = st.empty(), st.container()
 with st.container(horizontal=True, vertical_alignment="center"):
     pinned = pin_button("grid", scan)
     if source.simulation and toggle("Show the truth", "truth") and source.simulation.options["effect"]:
@@ -102,8 +102,8 @@ with picture:
             figure = value_map(before, found_outlines(pinned), band=kept, limits=limits)
             chart(figure, "pinned", "Pinned", plain(gs.verdict(pinned).headline))
         else:
-            chart(inside_outside(region, band, height=262), "inside")
-            chart(tabs.null_chart(scan, 262), "null")
+            chart(inside_outside(region, band, height=210), "inside")
+            chart(tabs.null_chart(scan, 210), "null", caption=tabs.NULL)
 
 name, tab = open_tab(list(TABS), "grid_tab")
 with tab, refusals():

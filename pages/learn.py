@@ -16,5 +16,5 @@ LESSONS = {
     "Smooth noise": grids.smooth,
 }
 
-with st.container(horizontal_alignment="center"), st.container(width=1150):
+with st.container(horizontal_alignment="center"), st.container(width=1220, gap="xsmall"):
     switch("Lesson", "lesson", LESSONS, width="stretch", label_visibility="collapsed")()

@@ -14,7 +14,7 @@ from pages.widgets.messages import refusals, show_verdict
 from pages.widgets.pin import pin_button
 from pages.widgets.running import run
 from pages.widgets.sources import await_upload, stream_source
-from pages.widgets.stream_controls import distance_options, injection, removal
+from pages.widgets.stream_controls import distance_options, injection, point_out_distances, removal
 from pages.widgets.stream_pairs import matched_rows, show_pairs
 from pages.widgets.text import plain
 
@@ -38,6 +38,7 @@ if source is None:
     await_upload()
     st.stop()
 original = as_stream(run(source.data))
+point_out_distances(original, options)
 with whatif:
     injected = None if source.simulation else injection(source.data, original)
     removed = removal(injected or source.data)
@@ -67,7 +68,7 @@ with picture:
     notes += [f"Pinned: {gs.verdict(pinned).headline}"] if pinned else []
     others = [("Pinned", RIVAL, pinned.data.sample.stream.values)] if pinned else []
     chart(
-        series_chart(stream, columns, found=found, planted=planted, others=others),
+        series_chart(stream, columns, found=found, planted=planted, others=others, behind=True),
         "series",
         caption=plain(" ".join(notes)),
     )

@@ -1,5 +1,6 @@
 """Do two groups of rows differ?"""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -19,7 +20,7 @@ from pages.widgets.messages import show_verdict
 from pages.widgets.running import run
 from pages.widgets.share import Download, share
 from pages.widgets.sources import await_upload, stream_source
-from pages.widgets.stream_controls import distance_options, plane_choice
+from pages.widgets.stream_controls import distance_options, plane_choice, point_out_distances
 from pages.widgets.text import plain
 
 LINKS = (
@@ -37,6 +38,7 @@ if source is None:
     await_upload()
     st.stop()
 stream = as_stream(run(source.data))
+point_out_distances(stream, options)
 
 with grouping:
     st.subheader("Groups")
@@ -68,11 +70,14 @@ with grouping:
         help=LINKS,
         width="stretch",
     )
+    trees = 1
     if test is gs.mst_test:
         about = "Each further tree avoids the links of the earlier ones. A few give more power than one."
-        options["n_trees"] = slider("Trees", "trees", (1, 9), 1, 1, help=about)
+        trees = slider("Trees", "trees", (1, 9), 1, 1, help=about)
 
 step = Step("result", test, (source.data, groups), options)
+if trees > 1:  # on the rows as that test prepared them, since fitting their noise is half the work
+    step = Step("result", test, (replace(step, name="one_tree")["data"], groups), {"n_trees": trees})
 result = run(step, "Linking the rows")
 verdict = gs.verdict(result, alpha)
 show_verdict(verdict)
@@ -82,7 +87,7 @@ with st.container(width=420):
 with picture:
     about = "Rows are linked by their values alone. If the groups differ, few links join one to the other."
     about += " What each row owes to earlier rows has been filtered out first." * bool(result.data.noise)
-    chart(groups_chart(result, plane), "groups", caption=about)
+    chart(groups_chart(result, plane, height=420), "groups", caption=about)
 
 
 def law() -> Any:

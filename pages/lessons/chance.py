@@ -10,6 +10,7 @@ from gridscan_core.figures.lattice import disk_outline, found_outlines, planted_
 from gridscan_core.figures.lessons import searching_chart
 from gridscan_core.figures.style import FOUND, RIVAL
 from gridscan_core.lattice.cells import as_lattice
+from gridscan_core.verdicts.regions import is_found
 from gridscan_core.verdicts.words import p_text
 from pages.lessons.frame import ask, conclude, grid, new_noise
 from pages.widgets.charts import chart
@@ -23,11 +24,12 @@ MOST_SHUFFLES = 5_000
 def spot() -> None:
     with ask(
         "Can you spot the real grid?",
-        "One of these has a disk of slightly higher values. The others are the same cells, shuffled.",
+        "One has a disk of raised values. The others are the same cells, shuffled.",
     ):
         effect = slider("How much higher", "spot_effect", (0.0, 1.5), 0.6, 0.05, width=260)
         seed = new_noise()
-        guess = st.segmented_control("Your guess", list(LETTERS), key=f"guess_{seed}")
+    lineup = st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall")
+    guess = st.segmented_control("Your guess", list(LETTERS), key=f"guess_{seed}")
     simulation = Step(
         "simulated", gs.simulate_lattice, ((32, 32),), {"effect": effect, "radius": 6, "rng": seed}
     )
@@ -39,19 +41,13 @@ def spot() -> None:
         if scan
         else []
     )
-    with st.container(horizontal=True, horizontal_alignment="center", width=860):
-        for k, letter in enumerate(LETTERS):
-            with st.container(width=240, gap="xsmall"):
-                grid(
-                    grids[k],
-                    letter,
-                    letter + ": the real one" * bool(scan and k == real),
-                    marks * (k == real),
-                    240,
-                )
+    for k, letter in enumerate(LETTERS):
+        with lineup.container(width=180, gap="xsmall"):  # six across a projector, two across a phone
+            title = letter + ": the real one" * bool(scan and k == real)
+            grid(grids[k], letter, title, marks * (k == real), 180)
     now = "Make a guess, and see what the test says."
     if scan:
-        found = "finds a region" if scan.regions else "finds no evidence"
+        found = "finds a region" if is_found(scan) else "finds no evidence"
         now = (
             f"{'Right' if guess == LETTERS[real] else 'No'}: it is {LETTERS[real]}. The test {found} "
             f"({p_text(scan.pvalue)}). The green disk was planted, and the orange one is the test's best."
@@ -61,7 +57,14 @@ def spot() -> None:
         "poor explanation."
     )
     conclude(
-        now, takeaway, "lattice", grid="Generate", grid_side=32, grid_radius=6, grid_mean=effect, noise=seed
+        now,
+        takeaway,
+        "lattice",
+        grid="Generate",
+        grid_side=32,
+        grid_radius=6,
+        grid_mean=effect,
+        noise=seed,
     )
 
 
@@ -71,14 +74,14 @@ def shuffle() -> None:
 
     with ask(
         "Where does a p-value come from?",
-        "The disk's mean differs from the rest. Shuffle the cells to see how much it would by chance.",
+        "Is the disk higher than the rest? Shuffle the cells to see what chance gives.",
     ):
-        effect = slider("How much higher", "shuffle_effect", (0.0, 1.0), 0.2, 0.05, width=220)
+        effect = slider("How much higher", "shuffle_effect", (0.0, 1.0), 0.2, 0.05, width=130)
         count = st.number_input(
-            "Shuffles so far", 1, MOST_SHUFFLES, 1, key="shuffles", bind="query-params", width=140
+            "Shuffles so far", 1, MOST_SHUFFLES, 1, key="shuffles", bind="query-params", width=110
         )
         for more in (1, 10, 1_000):
-            st.button(f"Add {more:,}", on_click=add, args=(more,), icon=":material/shuffle:")
+            st.button(f"Add {more:,}", on_click=add, args=(more,))
     simulation = Step(
         "simulated", gs.simulate_lattice, ((24, 24),), {"effect": effect, "radius": 5, "rng": 0}
     )
@@ -97,7 +100,7 @@ def shuffle() -> None:
     with third:
         chart(
             null_histogram(
-                result.null, result.observed, "Mean inside less mean outside", height=360, span=(-0.45, 0.45)
+                result.null, result.observed, "Mean inside less mean outside", height=320, span=(-0.45, 0.45)
             ),
             "null",
         )

@@ -14,10 +14,12 @@ from pages.widgets.controls import noise_seed
 
 
 def ask(question: str, setting: str) -> Any:
-    """Show the question. Returns the row for the controls."""
-    st.header(question, anchor=False)
-    st.markdown(setting)
-    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    """Show the question. Returns the place for the controls: beside it, so that a lesson fits a projector."""
+    left, right = st.columns(2, gap="medium", vertical_alignment="center")
+    with left, st.container(gap=None):
+        st.header(question, anchor=False)
+        st.markdown(setting)
+    return right.container(horizontal=True, vertical_alignment="bottom")
 
 
 def new_noise(key: str = "noise", first: int = 0) -> int:
@@ -26,7 +28,7 @@ def new_noise(key: str = "noise", first: int = 0) -> int:
 
 
 def grid(
-    values: np.ndarray, key: str, title: str, outlines: Sequence[Outline] = (), height: int = 360
+    values: np.ndarray, key: str, title: str, outlines: Sequence[Outline] = (), height: int = 310
 ) -> None:
     """All the lessons' grids hold noise of one size, so one colour scale serves them."""
     chart(bare(value_map(as_lattice(values), outlines, limits=(-2.8, 2.8)), height), key, title)
@@ -34,8 +36,8 @@ def grid(
 
 def conclude(now: str, takeaway: str, page: str, **link: object) -> None:
     """`now` is about the picture as it stands, and `takeaway` holds always. The link opens the same data."""
-    with st.container(border=True, key="takeaway"):
-        st.markdown(f"{now}\n\n**{takeaway}**")
+    with st.container(border=True, key="takeaway", gap="xsmall"):
+        st.markdown(f"**{takeaway}**  \n{now}")
         settings = {key: str(value) for key, value in link.items()}
         st.page_link(
             f"pages/{page}.py",

@@ -7,6 +7,7 @@ from gridscan_core import lessons
 from gridscan_core.exports.recipe import Step
 from gridscan_core.figures.lattice import found_outlines, planted_outline
 from gridscan_core.figures.lessons import WITNESS_BANDWIDTH, sizes_chart, witness_chart
+from gridscan_core.verdicts.regions import is_found
 from gridscan_core.verdicts.words import p_text
 from pages.lessons.frame import ask, conclude, grid, new_noise
 from pages.widgets.charts import chart
@@ -19,7 +20,7 @@ def shape() -> None:
         "Same mean, same spread. Can it still be found?",
         "Inside the green disk the values split into two humps, and nothing else changes.",
     ):
-        effect = slider("How far apart the humps are", "shape_effect", (0.0, 1.0), 0.95, 0.05, width=320)
+        effect = slider("How far apart the humps are", "shape_effect", (0.0, 1.0), 0.95, 0.05, width=280)
         seed = new_noise()
     simulation = Step(
         "simulated",
@@ -35,7 +36,7 @@ def shape() -> None:
     left, right = st.columns([2, 3])
     with left:
         marks = [planted_outline(scan.cells.lattice, truth.center, truth.radius), *found_outlines(scan)]
-        grid(truth.values, "shape", "The scan's best disk is orange", marks, 400)
+        grid(truth.values, "shape", "The scan's best disk is orange", marks, 300)
     with right:
         chart(witness_chart(truth.values[truth.mask], truth.values[~truth.mask]), "witness")
     exact = gs.population_mmd2(change="shape", effect=effect, bandwidth=WITNESS_BANDWIDTH)
@@ -45,8 +46,8 @@ def shape() -> None:
         f"those that are rarer. With endless cells, the two sides would differ by an MMD² of {exact:.3f}."
     )
     takeaway = (
-        "gridscan compares whole distributions, by how far the witness strays from 0: the maximum mean "
-        "discrepancy, or MMD."
+        "gridscan compares whole distributions, by how far the lower curve, the witness, strays from 0: the "
+        "maximum mean discrepancy, or MMD."
     )
     conclude(
         now,
@@ -95,7 +96,7 @@ def smooth() -> None:
         "What if neighbours resemble each other?",
         "Nothing is planted here. The noise is only smooth, as in nearly all real data.",
     ):
-        reach = slider("Smoothness, in cells", "smooth_range", (0.0, 4.0), 1.5, 0.25, width=320)
+        reach = slider("Smoothness, in cells", "smooth_range", (0.0, 4.0), 1.5, 0.25, width=280)
         seed = new_noise("smooth_noise", 1)
     values = Step(
         "simulated",
@@ -106,18 +107,17 @@ def smooth() -> None:
     scan = run(Step("scan", gs.scan_lattice, (values,)), "Scanning")
     first, second, third = st.columns(3)
     with first:
-        grid(run(values), "data", "The data, with the best disk", found_outlines(scan)[:1], 320)
+        grid(run(values), "data", "The data, with the best disk", found_outlines(scan)[:1])
     with second:
         grid(
             scan.lookalike(independent=True),
             "shuffled",
             f"Against shuffles: {p_text(scan.pvalue_independent)}",
-            height=320,
         )
     with third:
-        grid(scan.lookalike(1), "lookalike", f"Against lookalikes: {p_text(scan.pvalue)}", height=320)
+        grid(scan.lookalike(1), "lookalike", f"Against lookalikes: {p_text(scan.pvalue)}")
     textbook = "raises a false alarm" if scan.pvalue_independent <= 0.05 else "stays quiet"
-    ours = "raises a false alarm, as it may one time in twenty" if scan.regions else "stays quiet"
+    ours = "raises a false alarm, as it may one time in twenty" if is_found(scan) else "stays quiet"
     takeaway = (
         "Smooth noise has hills that no shuffle has. A fair test compares the data with resamples that "
         "are just as smooth."

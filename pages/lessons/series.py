@@ -20,7 +20,7 @@ def pairs() -> None:
         "again and again, never repeating a pair."
     )
     with ask("How can pairs reveal a change?", setting):
-        effect = slider("Size of the jump", "pairs_effect", (0.0, 3.0), 1.5, 0.05, width=320)
+        effect = slider("Size of the jump", "pairs_effect", (0.0, 3.0), 1.5, 0.05, width=280)
         seed = new_noise()
     rows = Step("simulated", gs.simulate_stream, (50, 2), {"effect": effect, "rng": seed})["values"]
     espm = run(Step("espm", gs.espm_test, (rows,), {"dependence": "none"}), "Matching the rows")

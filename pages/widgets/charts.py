@@ -1,5 +1,6 @@
 """Figures and tables on a page."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -15,9 +16,24 @@ def chart(figure: go.Figure, key: str, title: str = "", caption: str = "", **opt
     """The key keeps a chart in place while its data change. The caption says how to read it."""
     if title:
         st.markdown(f"**{title}**")
-    st.plotly_chart(figure, key=f"chart_{key}", config=CONFIG, alt=title or caption or key, **options)
+    key, alt = "chart_" + re.sub(r"\W", "_", key), title or caption or key
+    if figure.layout.meta:
+        st.html(_fitted(key, figure.layout.height, **figure.layout.meta))
+        options["height"] = "stretch"
+    with st.container(key=f"around_{key}"):
+        st.plotly_chart(figure, key=key, config=CONFIG, alt=alt, **options)
     if caption:
         st.caption(caption)
+
+
+def _fitted(key: str, most: int, tallness: float, frame: tuple[int, int]) -> str:
+    """A map keeps its shape, so its height must follow its width and the window, which only CSS knows."""
+    by_width = f"(100cqw - {frame[0]}px) * {tallness:.3f} + {frame[1]}px"
+    height = f"min({most}px, max({frame[1] + 100}px, {by_width}), max(360px, 100vh - 290px))"
+    return f"""<style>
+    .st-key-around_{key} {{ container-type: inline-size; }}
+    .st-key-{key} {{ height: {height} !important; flex: none !important; }}
+    </style>"""
 
 
 def table(frame: pd.DataFrame) -> None:

@@ -9,9 +9,18 @@ Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
 
 
+def _follow_default(key: str, default: object) -> None:
+    """Some defaults depend on the data. A control left at the old data's must not stay there for the new."""
+    old = st.session_state.get(f"{key}_default", default)
+    st.session_state[f"{key}_default"] = default
+    if old != default and st.session_state.get(key) == old:
+        st.session_state[key] = default
+
+
 def slider(
     label: str, key: str, limits: tuple[Number, Number], value: Number, step: Number, **more: Any
 ) -> Number:
+    _follow_default(key, value)
     return st.slider(label, *limits, value, step, key=key, bind="query-params", **more)
 
 
@@ -22,6 +31,7 @@ def steps(label: str, key: str, options: list[Value], value: Value, **more: Any)
 def choose(label: str, key: str, options: Mapping[str, Value], default: str = "", **more: Any) -> Value:
     """A drop-down list. `options` maps what the visitor reads to what the core takes."""
     names = list(options)
+    _follow_default(key, default or names[0])
     return options[
         st.selectbox(label, names, names.index(default or names[0]), key=key, bind="query-params", **more)
     ]
@@ -38,6 +48,7 @@ def switch(label: str, key: str, options: Mapping[str, Value], **more: Any) -> V
 
 
 def toggle(label: str, key: str, value: bool = False, **more: Any) -> bool:
+    _follow_default(key, value)
     return st.toggle(label, value, key=key, bind="query-params", **more)
 
 
@@ -48,7 +59,10 @@ def noise_seed(key: str = "noise", first: int = 0) -> int:
         st.session_state[key] += 1
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = st.number_input("Noise number", 0, 10**9, first, key=key, bind="query-params", width=110)
+        about = "Each number gives other random data, and always the same ones."
+        seed = st.number_input(
+            "Noise number", 0, 10**9, first, key=key, bind="query-params", width=120, help=about
+        )
         st.button("New noise", f"new_{key}", on_click=draw_again, icon=":material/casino:")
     return seed
 

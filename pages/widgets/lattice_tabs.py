@@ -32,6 +32,7 @@ MMD = (
     "MMD² (maximum mean discrepancy) measures how unlike two sets of values are, in level, spread or shape. "
     "It averages 0 when they are alike, so it can fall a little below."
 )
+NULL = "Grey: the same search on rearranged cells (resamples). A score past “Needed” is a finding."
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def regions_tab(view: View) -> None:
     left, right = st.columns([3, 2], gap="large", vertical_alignment="center")
     with left:
         chart(
-            evidence_map(view.scan.cells.lattice, certainty, "Chance", height=380),
+            evidence_map(view.scan.cells.lattice, certainty, "Chance of being inside", height=380),
             "certainty",
             "How sure the boundary is",
         )

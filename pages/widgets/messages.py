@@ -18,6 +18,16 @@ P_VALUE = (
     "The p-value, p, is how often chance alone would give something at least this striking. The smaller it "
     "is, the stronger the evidence. A large one does not show that nothing is there."
 )
+TERMS = {
+    "median": "The median is the middle value: half lie below it.",
+    "standard deviation": "The standard deviation is a value's typical distance from the mean.",
+    "interquartile range": "The interquartile range is the width of the middle half of the values.",
+    "correlation": "Correlation is how closely two variables move together, from −1 to 1.",
+}
+
+
+class ChoiceNeededError(InputError):
+    """Nothing is wrong with the data, but the visitor has to choose something first."""
 
 
 @contextmanager
@@ -25,13 +35,17 @@ def refusals() -> Iterator[None]:
     """Show bad input as its message alone, and go on after the block."""
     try:
         yield
+    except ChoiceNeededError as prompt:
+        st.info(plain(prompt), icon=":material/arrow_back:")
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
 
 
 def show_verdict(verdict: Verdict) -> None:
+    details = " ".join(verdict.details)
+    about = "\n\n".join([P_VALUE, *(meaning for term, meaning in TERMS.items() if term in details)])
     with st.container(border=True, key="verdict", gap="xsmall"):
-        st.subheader(plain(verdict.headline), anchor=False, help=P_VALUE)
-        st.markdown(f"{BADGES[verdict.status]} {plain(' '.join(verdict.details))}")
+        st.subheader(plain(verdict.headline), anchor=False, help=about)
+        st.markdown(f"{BADGES[verdict.status]} {plain(details)}")
         if verdict.dependence:
             st.caption(plain(verdict.dependence))

@@ -75,7 +75,7 @@ def risk_curves(runs: int) -> None:
     with left:
         about = "A larger grid has more places for a false alarm, so it needs a larger disk."
         chart(
-            risk_chart(risk, over_log_n=False, bounds=False, height=440),
+            risk_chart(risk, over_log_n=False, bounds=False, height=420),
             "risk_cells",
             "By the disk's size",
             about,
@@ -85,7 +85,7 @@ def risk_curves(runs: int) -> None:
             "The dotted line is the most that the paper's theorem allows, cut off at 1, where it "
             "promises nothing."
         )
-        chart(risk_chart(risk, height=440), "risk_log", "By its size over the logarithm of the side", about)
+        chart(risk_chart(risk, height=420), "risk_log", "By its size over the logarithm of the side", about)
     st.caption(
         f"Each point adds two shares, each of {runs:,} runs: empty grids that raised an alarm, and "
         "grids with a disk that raised none. 0 is perfect, and tossing a coin gives 1. The alarm "

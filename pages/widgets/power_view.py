@@ -43,7 +43,7 @@ def show_study(plan: Plan, alpha: float, goal: float, results: pd.DataFrame) -> 
         headline, details = _ends(plan, curves), []
     with st.container(border=True, key="verdict", gap="xsmall"):
         st.subheader(plain(headline), anchor=False)
-        rough = ["This is still rough."] * (runs < ROUGH)
+        rough = ["This is still rough."] * (FEWEST <= runs < ROUGH)
         st.markdown(plain(" ".join([*rough, *details, _false_alarms(quiet, alpha)])))
 
     colours = {name: each.colour for name, each in plan.tests.items()}

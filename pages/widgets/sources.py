@@ -54,7 +54,8 @@ def stream_source(example: str = "nile", *, key: str = "series") -> Source | Non
 
 def await_upload() -> None:
     st.info(
-        "Upload a file in the sidebar, or paste cells there from a spreadsheet.", icon=":material/upload:"
+        "Upload a file in the sidebar (» opens it), or paste cells there from a spreadsheet.",
+        icon=":material/upload:",
     )
     st.caption(
         "Came here by a link? It was made from an uploaded file. A link holds the settings but never the "

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 import gridscan_core as gs
@@ -31,6 +32,17 @@ def distance_options() -> dict[str, Any]:
         "metric": choose("Distance between rows", "metric", METRICS),
         "standardize": toggle("Put variables on one scale", "standardize", True, help=about),
     }
+
+
+def point_out_distances(stream: Stream, options: dict[str, Any]) -> None:
+    """Read as variables, a distance matrix gives a verdict too, so nothing else would tell of the setting."""
+    values = stream.values
+    if options["metric"] != "precomputed" and np.array_equal(values, values.T) and not values.trace():
+        st.info(
+            "This looks like a table of distances between rows, but its columns are being tested as "
+            "variables. Under **Expert settings**, set **Distance between rows** to "
+            "**The file is a distance matrix**."
+        )
 
 
 def injection(data: Step | Part, stream: Stream) -> Step | None:

@@ -8,6 +8,7 @@ import gridscan_core as gs
 from gridscan_core.exports.recipe import Step
 from gridscan_core.figures.pairs import arcs_chart, pairs_chart
 from gridscan_core.figures.paths import path_chart
+from gridscan_core.stream.changes.detect import MOST_MATCHED, MOST_MATCHED_ALONE
 from gridscan_core.stream.espm import EspmResult
 from gridscan_core.subgraphs.distances import MAX_ROWS
 from gridscan_core.verdicts.words import p_text
@@ -16,7 +17,7 @@ from pages.widgets.controls import choose, slider, toggle
 from pages.widgets.running import run
 from pages.widgets.stream_controls import plane_choice
 
-QUICK_ROWS = 600
+THINNED_ROWS = 300
 SUBGRAPHS = {
     "Best matchings": "matching",
     "Relaxed (half pairs allowed)": "relaxed",
@@ -28,12 +29,15 @@ SUBGRAPHS = {
 
 def matched_rows(prepared: Step) -> Step:
     """The rows that the slower tests and their pictures use: all, or of a long stream an even selection."""
-    rows = len(run(prepared).sample.stream.values)
-    if rows <= QUICK_ROWS or prepared.options["metric"] == "precomputed":
+    data = run(prepared)
+    if prepared.options["metric"] == "precomputed":
+        return prepared
+    rows, quick = len(data.published), MOST_MATCHED if data.coordinates.shape[1] > 1 else MOST_MATCHED_ALONE
+    if rows <= quick:  # the verdict has matched these very rows already
         return prepared
     if rows <= MAX_ROWS and toggle(f"Match all {rows:,} rows, which is slower", "match_all"):
         return prepared
-    step = -(-rows // (QUICK_ROWS // 2))
+    step = -(-rows // min(quick, THINNED_ROWS))
     st.caption(f"The verdict uses every row. The pairs, and the tests in the tabs, use one row in {step:,}.")
     return replace(prepared, arguments=(Step("fewer", gs.every_nth, (*prepared.arguments, step)),))
 
@@ -64,9 +68,9 @@ def show_pairs(matched: Step, alpha: float, pinned: EspmResult | None) -> EspmRe
         chart(pairs_chart(espm, plane, level), "pairs", "Similar rows, paired", about)
     with right:
         about = (
-            "The path climbs while partners are closer in time than chance would put them. Its peak is "
-            "the ESPM (ensemble sum of pair maxima) test, which on its own gives "
-            f"{p_text(espm.pvalue)}."
+            "The path climbs while partners are closer in time than chance would put them, and past "
+            "“Needed” that is a finding. Its peak is the ESPM (ensemble sum of pair maxima) test, "
+            f"which on its own gives {p_text(espm.pvalue)}."
         )
         figure = path_chart(espm, alpha, level=level, beside=[("Pinned", pinned.path)] if pinned else [])
         chart(figure, "path", "The ESPM path", about)

@@ -72,7 +72,7 @@ def chance_tab(view: View) -> None:
             ", with the data's memory and cycles kept." if data.noise else "."
         )
         chart(
-            series_chart(data.sample.stream, telling_columns(found)[:3], others=other),
+            series_chart(data.sample.stream, telling_columns(found)[:3], others=other, behind=True),
             "lookalike",
             "What a resample looks like",
             about,

@@ -11,6 +11,7 @@ from gridscan_core.errors import InputError
 from gridscan_core.readers import read_lattice, read_stream
 from gridscan_core.readers.limits import MAX_FILE_MB
 from gridscan_core.readers.log import counted
+from pages.widgets.messages import ChoiceNeededError
 from pages.widgets.text import plain
 from pages.widgets.upload_controls import LABELS, control
 from pages.widgets.upload_state import HeldFile, Reading
@@ -57,8 +58,26 @@ def _upload(
             st.button("Remove", f"upload_{kind}_remove", on_click=_hold, args=(kind, None), type="tertiary")
         _panel(kind, held, reading)
     if reading.data is None:
-        raise InputError(reading.refusal)
+        prompt = _prompt(reading)
+        raise ChoiceNeededError(prompt) if prompt else InputError(reading.refusal)
     return Upload(cast(Any, reading.data), held.name, dict(held.options), reading.digest)
+
+
+def _prompt(reading: Reading) -> str:
+    """What to ask where only the visitor can decide. The reader's own words are for Python's users."""
+    unmade = {option: each.choices for option, each in reading.log.settings.items() if each.value is None}
+    if grids := unmade.get("where"):
+        keys = " and ".join(name for name, _ in grids[0])
+        return (
+            f"This table holds {len(grids)} grids, one for each {keys}. "
+            f"Choose one under “{LABELS['where']}” in the sidebar."
+        )
+    if "shrink" in unmade:
+        return (
+            "This file has too many cells to search one by one. Press “Average it down to fit” in the "
+            "sidebar, or choose the size of the blocks there."
+        )
+    return ""
 
 
 def _inputs(kind: str, label: str, formats: str, template: Callable[[], str]) -> None:
@@ -99,7 +118,7 @@ def _size(data: Lattice | Stream | None) -> str:
     rows, columns = data.values.shape[:2]
     if isinstance(data, Stream):
         return f"{counted(rows, 'row')}, {counted(columns, 'variable')}"
-    return f"{rows:,} × {columns:,} cells, {counted(len(data.bands), 'band')}"
+    return f"{rows:,} × {columns:,} cells" + f", {len(data.bands)} values in each" * (len(data.bands) > 1)
 
 
 def _panel(kind: str, held: HeldFile, reading: Reading) -> None:
@@ -112,8 +131,9 @@ def _panel(kind: str, held: HeldFile, reading: Reading) -> None:
     for option in urgent:
         control(held, option, settings[option], f"{prefix}_{option}")
     if too_large and settings["shrink"].value is None:
-        least = settings["shrink"].choices[0]
-        st.button("Average it down to fit", on_click=held.correct, args=("shrink", least), type="primary")
+        # The finest blocks that fit would keep the visitor waiting for minutes.
+        quick = settings["shrink"].choices[-1]
+        st.button("Average it down to fit", on_click=held.correct, args=("shrink", quick), type="primary")
     undecided = any(settings[option].value is None for option in urgent)
     # Open after a refusal, and stay open while corrections are being made.
     opened = (reading.data is None and not undecided) or bool(held.options.keys() - set(urgent))

@@ -29,6 +29,7 @@ def series_file(name="flow"):
 def test_home_leads_to_a_finished_example_whose_every_tab_opens(visitor):
     visitor.open().click("Find a region in a grid")
     assert lattice_verdict(gs.load_example("snow")) in visitor.verdict
+    assert "Differs too" in visitor.text(".st-key-chart_map")
     for tab, shown in [("Score map", "MMD²"), ("Resamples", "Shuffled"), ("The paper's test", "Theorem 1")]:
         with visitor.acting() as page:
             page.get_by_role("tab", name=tab).click()
@@ -131,7 +132,8 @@ def test_two_samples_opens_cold(visitor):
 
 def test_every_lesson_draws_and_concludes(visitor):
     visitor.open("learn")
-    visitor.click("A")
+    with visitor.acting() as page:
+        page.get_by_role("radio", name="A", exact=True).click()
     assert "The test finds" in visitor.text(".st-key-takeaway")
     for lesson in ["Shuffle", "Search", "Shape", "Size", "Promises", "Pairs", "Smooth noise"]:
         visitor.click(lesson)

@@ -14,13 +14,11 @@ TWO_YEARS = "row,col,year,z\n" + "".join(
 def page():
     import streamlit as st
 
-    from gridscan_core.errors import InputError
+    from pages.widgets.messages import refusals
     from pages.widgets.upload import upload_lattice
 
-    try:
+    with refusals():
         st.session_state.result = None if st.session_state.get("away") else upload_lattice()
-    except InputError as error:
-        st.error(str(error))
 
 
 def pasted(text):
@@ -28,9 +26,10 @@ def pasted(text):
     return app.text_area[0].set_value(text).run()
 
 
-def test_a_refusal_leaves_the_choice_that_cures_it():
+def test_several_grids_prompt_for_the_choice_of_one():
     app = pasted(TWO_YEARS)
-    assert "year 1990" in app.error[0].value
+    assert not app.error
+    assert app.selectbox[0].label in app.info[0].value
     app.selectbox[0].set_value((("year", "1991"),)).run()
     upload = app.session_state.result
     assert (upload.data.values.shape, upload.options) == ((3, 4), {"where": (("year", "1991"),)})
