@@ -76,6 +76,8 @@ CHANGES = {
     "spread × 1.2": lambda rng: one_change(rng, change="spread", effect=0.2),
     "correlations from 0 to 0.5": lambda rng: one_change(rng, change="correlation", effect=0.5),
     "drift to Δ = 1": lambda rng: one_change(rng, effect=1.0, drift=True),
+    "a step of 3 in AR(1), 0.4, 40 rows": lambda rng: arma(rng, [0.4], rows=40) + steps([24], [0, 3], 40),
+    "a step of 3 in AR(1), 0.4, 150 rows": lambda rng: arma(rng, [0.4], rows=150) + steps([90], [0, 3], 150),
 }
 
 EIGHT = [40, 70, 90, 130, 160, 200, 220, 260]

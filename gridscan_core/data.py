@@ -44,3 +44,4 @@ class Stream:
     # Text and yes/no columns, one label a row. They can split the rows into groups and are never tested.
     groups: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()  # what a reader guessed or left out, in plain sentences
+    period: float | None = None  # in rows, of a cycle that was taken out. The spread may still follow it

@@ -40,7 +40,8 @@ def remove_pattern(rows: Any, *, trend: bool = False, period: float | None = Non
             out[times] = _pattern(column[times], times, trend, period)
     parts = ["a straight-line trend"] * trend + ([f"a cycle of {period:g} rows"] if period else [])
     notes = (*stream.notes, f"Taken out: {' and '.join(parts)}.") if parts else stream.notes
-    return Removal(replace(stream, values=values - removed, notes=notes), removed)
+    left = replace(stream, values=values - removed, notes=notes, period=period or stream.period)
+    return Removal(left, removed)
 
 
 def _pattern(column: np.ndarray, times: np.ndarray, trend: bool, period: float | None) -> np.ndarray:

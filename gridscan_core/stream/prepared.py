@@ -128,7 +128,7 @@ def prepare_stream(
             values = sample.stream.values[sample.rows]
             values = values[:, ~np.isnan(values).any(axis=0)]
     plain = PreparedStream(sample, values, metric, n_resamples, Seed.of(rng))
-    noise = fit_noise(plain.coordinates, sample.rows) if dependence == "auto" else None
+    noise = fit_noise(plain.coordinates, sample.rows, sample.stream.period) if dependence == "auto" else None
     if noise is None:
         return plain
     metric = metric if plain.has_variables else "euclidean"

@@ -50,4 +50,5 @@ def every_nth(rows: Any, step: int) -> Stream:
     """Rows 0, `step`, 2 × `step` and so on, with their labels and groups."""
     stream, kept = as_stream(rows), slice(None, None, whole_number("step", step, 1))
     groups = {name: labels[kept] for name, labels in stream.groups.items()}
-    return replace(stream, values=stream.values[kept], index=stream.index[kept], groups=groups)
+    period = stream.period / step if stream.period and stream.period >= 2 * step else None
+    return replace(stream, values=stream.values[kept], index=stream.index[kept], groups=groups, period=period)

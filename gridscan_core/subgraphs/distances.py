@@ -24,7 +24,10 @@ def distance_matrix(distances: Any) -> np.ndarray:
     check_size(length_hint(distances))  # before the copy is made
     matrix = float_array("distances", distances)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
-        raise InputError(f"distances must be a square matrix of 2 rows or more, not of shape {matrix.shape}.")
+        raise InputError(
+            "Distances must form a square matrix, with a row and a column for each of 2 or more items. "
+            f"These are {' × '.join(map(str, matrix.shape)) or 'one number'}. For plain rows, choose another metric."
+        )
     np.fill_diagonal(matrix, 0)
     if np.isnan(matrix).any():
         i, j = np.argwhere(np.isnan(matrix))[0]

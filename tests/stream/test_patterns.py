@@ -44,3 +44,11 @@ def test_empty_and_constant_columns_are_left_alone():
 def test_an_impossible_period_is_refused(period):
     with pytest.raises(gs.InputError, match="period"):
         remove_pattern(NOISE, period=period)
+
+
+@pytest.mark.parametrize("dry_days", [False, True])
+def test_seasons_in_the_spread_are_no_changes_once_their_cycle_is_removed(dry_days):
+    wet, rng = 1.2 + np.sin(2 * np.pi * np.arange(900) / 300), np.random.default_rng(0)
+    rains = rng.gamma(1.0, wet, (8, 900)) * (dry_days * rng.random((8, 900)) < wet / 3)
+    streams = [remove_pattern(rain, period=300).stream for rain in rains]
+    assert sum(bool(gs.detect_changes(stream, n_resamples=99).changes) for stream in streams) <= 2

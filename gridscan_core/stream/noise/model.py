@@ -9,12 +9,13 @@ from gridscan_core.stream.noise.cycles import fit_cycle
 from gridscan_core.stream.noise.evening import by_season, clusters, unclustered
 from gridscan_core.stream.noise.filters import Filter, fit_filter
 from gridscan_core.stream.noise.parts import Parts, take_apart
-from gridscan_core.stream.noise.serial import autocorrelations, is_serial
+from gridscan_core.stream.noise.serial import autocorrelations, is_serial, is_tied
 from gridscan_core.stream.noise.shared import without_shared
 from gridscan_core.stream.spikes import despiked
 
 FEWEST_ROWS = 16  # below this, correlation cannot be estimated at all
 BLOCKS_PER_REGIME = 13
+HAIR = 0.05  # in standard deviations of the shocks
 DITHER = 0.6  # in standard deviations of the shocks
 
 
@@ -51,14 +52,19 @@ class Noise:
         return self.filter.undo(self.cleaned[: len(self.filter)] - mean, shocks[order]) + mean + self.cycle
 
 
-def fit_noise(values: np.ndarray, rows: np.ndarray) -> Noise | None:
-    """The noise of `values`, which are the user's `rows`; None if they may be taken as independent."""
+def fit_noise(values: np.ndarray, rows: np.ndarray, known_period: float | None = None) -> Noise | None:
+    """The noise of `values`, which are the user's `rows`; None if they may be taken as independent.
+
+    `known_period` is that of a cycle which has left the level already, but perhaps not the spread.
+    """
     n, p = values.shape
     if n < FEWEST_ROWS:
         return None
     cleaned, times = despiked(values), rows - rows[0]
     if not (
-        is_serial(values) or any(clusters(column, p) or fit_cycle(column, times, p) for column in cleaned.T)
+        known_period
+        or is_serial(values)
+        or any(clusters(column, p) or fit_cycle(column, times, p) for column in cleaned.T)
     ):
         return None
     residuals, cycle = np.zeros((2, p, n)).mT
@@ -67,7 +73,8 @@ def fit_noise(values: np.ndarray, rows: np.ndarray) -> Noise | None:
     chosen = fit_filter(residuals, terms) if serial else Filter.plain(np.zeros((0, p)))
     residuals, chosen = without_shared(residuals, terms, chosen)
     period = parts[int(cycle.std(axis=0).argmax())].period
-    whitened, spells = _whitened(cleaned, residuals, parts, chosen, times / period % 1 if period else None)
+    season = known_period or period
+    whitened, spells = _whitened(cleaned, residuals, parts, chosen, times / season % 1 if season else None)
     # Compound growth may need no filter, but only on the evened scale is it one trend.
     if not (serial or period or spells or any(part.compounds for part in parts)):
         return None
@@ -97,8 +104,9 @@ def _whitened(
     whitened, all_shocks = chosen.apply(smooth), chosen.apply(residuals)
     for j, part in enumerate(parts):
         shocks = all_shocks[:, j]
-        if part.tied and shocks.std() < 0.98 * residuals[:, j].std():
-            # Filtered ties differ by a hair that follows the level, and ranks would magnify that.
+        filtered = part.tied and shocks.std() < 0.98 * residuals[:, j].std()
+        if filtered or (phases is not None and is_tied(residuals[:, j], HAIR * shocks.std())):
+            # Ties, less a filter or a cycle, differ by a hair that follows the level. Ranks would magnify it.
             shocks = shocks + DITHER * shocks.std() * np.random.default_rng(j).standard_normal(len(shocks))
         if phases is not None and (even := by_season(shocks, phases[lags:])) is not None:
             shocks, spells = even, True

@@ -16,9 +16,9 @@ def autocorrelations(values: np.ndarray, lags: int) -> np.ndarray:
     )
 
 
-def is_tied(column: np.ndarray) -> bool:
+def is_tied(column: np.ndarray, within: float = 0) -> bool:
     """Whether rows often repeat the one before, as counts and rounded readings do."""
-    return bool(np.mean(column[1:] == column[:-1]) > 0.15)
+    return bool(np.mean(np.abs(np.diff(column)) <= within) > 0.15)
 
 
 def is_serial(values: np.ndarray) -> bool:
