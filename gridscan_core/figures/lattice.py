@@ -52,7 +52,7 @@ def found_outlines(scan: ScanResult) -> list[Outline]:
         Outline(region.outline, "Found" * (k == 1), FOUND, label=str(k) * several)
         for k, region in enumerate(scan.regions, 1)
     ]
-    fringe = np.logical_or.reduce([region.fringe for region in scan.regions])
+    fringe = scan.best.fringe  # the one that the verdict speaks of; more would crowd the map
     if fringe.any():  # of a ring round the region, the outer edge is enough
         outlines.append(Outline(border(binary_fill_holes(fringe)), "Differs too", FOUND, thin=True))
     return outlines

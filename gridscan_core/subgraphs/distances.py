@@ -24,9 +24,10 @@ def distance_matrix(distances: Any) -> np.ndarray:
     check_size(length_hint(distances))  # before the copy is made
     matrix = float_array("distances", distances)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
+        given = " × ".join(map(str, matrix.shape)) or "one number"
         raise InputError(
             "Distances must form a square matrix, with a row and a column for each of 2 or more items. "
-            f"These are {' × '.join(map(str, matrix.shape)) or 'one number'}. For plain rows, choose another metric."
+            f"These are {given}. For plain rows, choose another metric."
         )
     np.fill_diagonal(matrix, 0)
     if np.isnan(matrix).any():
