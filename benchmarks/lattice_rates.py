@@ -77,6 +77,8 @@ NULLS: dict[str, Callable[[Rng], np.ndarray | gs.Lattice]] = {
     "range 2, 4 classes": lambda rng: classes(bands(rng, 4, 2)),
     "range 2, yes or no": lambda rng: field(rng, 2) > 1,
     "range 2, counts": lambda rng: rng.poisson(np.exp(0.7 * field(rng, 2))),
+    "range 2, rare counts": lambda rng: rng.poisson(0.2 * np.exp(field(rng, 2))),
+    "range 2, counts near 5": lambda rng: rng.poisson(5 * np.exp(0.5 * field(rng, 2))),
     "range 3, one row of 400": lambda rng: field(rng, 3, shape=(1, 400)),
     "range 1, 8 × 8": lambda rng: field(rng, 1, shape=(8, 8)),
     "range 1.5, 14 × 14": lambda rng: field(rng, 1.5, shape=(14, 14)),

@@ -119,3 +119,14 @@ def test_a_broad_hill_under_fine_noise_is_set_aside_no_oftener_than_a_false_alar
     field, rng = Field(SHAPE, 0.2, 6.0, 6.0), np.random.default_rng(0)
     noises = [fit_noise(Cells.of(values), Disk(1.0)) for values in field.draw(rng, 100)]
     assert sum(noise is not None and noise.aside.sum() > 250 for noise in noises) <= 5
+
+
+@pytest.mark.parametrize(
+    "record",
+    [lambda field, _: field > 1, lambda field, rng: rng.poisson(np.exp(0.7 * field))],
+    ids=["yes or no", "counts"],
+)
+def test_blobs_of_correlated_discrete_cells_are_seldom_anomalies(record):
+    rng = np.random.default_rng(0)
+    lattices = [record(field, rng) for field in Field(SHAPE, 1.0, 2.0, 2.0).draw(rng, 50)]
+    assert sum(gs.scan_lattice(each, n_resamples=39, max_regions=1).pvalue <= 0.05 for each in lattices) <= 5

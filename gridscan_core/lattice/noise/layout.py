@@ -21,6 +21,7 @@ from gridscan_core.scores import principal_axes, unit_variance, varies
 MOST_COMPONENTS = 8
 MOST_GROUPS = 256
 HERMITE_TERMS = 16
+PILED = 0.02  # a pile is at least this share of the cells, tied at the least or greatest value
 
 
 def components(cells: Cells) -> np.ndarray:
@@ -98,10 +99,26 @@ def measure_fields(cells: Cells) -> list[Field]:
         if not open_.any():
             fields.append(Field(cells.valid.shape, 0.0, 1.0, 1.0))
             continue
-        correlations, pairs = correlogram(cells.on_grid(open_, False), rest[open_], lags)
-        latent, seen = sorting.response(j, rest)
-        fields.append(fit_field(cells.valid.shape, lags, np.interp(correlations, seen, latent), pairs))
+        curves = []
+        for each in [rest, *(_far_end(rest) if len(parts.T) == 1 else [])]:
+            correlations, pairs = correlogram(cells.on_grid(open_, False), each[open_], lags)
+            latent, seen = sorting.response(j, each)
+            curves.append(np.interp(correlations, seen, latent))
+        strongest = max(curves, key=lambda curve: curve[:4].sum())
+        fields.append(fit_field(cells.valid.shape, lags, strongest, pairs))
     return fields
+
+
+def _far_end(scores: np.ndarray) -> list[np.ndarray]:
+    """For small counts, and other values that pile up at one end: scores that stress the other end.
+
+    Chance blurs a low count more than a high one, so high counts lie together more than the average says.
+    """
+    low, high = np.mean(scores == scores.min()), np.mean(scores == scores.max())
+    if max(low, high) < PILED or low + high > 1 - 1e-9:
+        return []
+    stressed = np.exp(np.sign(low - high) * scores.clip(-4, 4))
+    return [stressed - stressed.mean()]
 
 
 class FieldLayout:

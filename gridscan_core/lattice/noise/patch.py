@@ -7,6 +7,7 @@ import numpy as np
 from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.noise.field import Field
 from gridscan_core.lattice.windows import Shape
+from gridscan_core.scores import normal_scores
 
 # By how much a squared z-score must pass `best_of_noise` to be no work of the fitted noise. The second part
 # is divided by the effective number of cells, since a field that is fitted to few hills is less sure.
@@ -54,6 +55,8 @@ class Patch:
             return False
         margin = PLAIN + PLAIN_IF_UNSURE / (field.effective_cells() * rest.mean())
         bar, unit = best_of_noise(view) + margin, max(view.scores[rest[view.valid], 0].var(), 1e-12)
+        # Ties squeeze the scores. A blob of yeses is only as rare as the hill of the field beneath it.
+        unit /= np.var(normal_scores(view.scores[:, 0]))
         level = self.mask, rest, bar + PLAIN_IF_LARGE * self.mask.sum() / rest.sum()
         return any(
             view.gap(inside, outside)[0] ** 2 > needed * unit * field.variance_of(contrast(inside, outside))
