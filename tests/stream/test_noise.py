@@ -89,6 +89,11 @@ def test_only_noise_that_grows_with_the_level_is_evened(rng):
     assert evened(logs) is None
 
 
+def test_a_burst_of_high_counts_is_seldom_a_plain_step(rng):
+    noises = [noise_of(1.0 * rng.poisson(np.exp(0.7 * arma(rng, [0.8])))) for _ in range(200)]
+    assert sum(bool(noise and noise.breaks) for noise in noises) <= 20
+
+
 def test_seasonal_spread_is_evened(rng):
     phases, shocks = np.arange(1200) / 300 % 1, rng.normal(size=1200)
     even = by_season(shocks * np.where(phases < 0.5, 1, 4), phases)

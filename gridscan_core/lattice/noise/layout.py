@@ -117,7 +117,7 @@ def _far_end(scores: np.ndarray) -> list[np.ndarray]:
     low, high = np.mean(scores == scores.min()), np.mean(scores == scores.max())
     if max(low, high) < PILED or low + high > 1 - 1e-9:
         return []
-    stressed = np.exp(np.sign(low - high) * scores.clip(-4, 4))
+    stressed = np.exp((1 if low >= high else -1) * scores.clip(-4, 4))
     return [stressed - stressed.mean()]
 
 

@@ -16,7 +16,8 @@ SEASONS = 12
 def evened(column: np.ndarray) -> np.ndarray | None:
     """A shifted logarithm of a series that is rougher where it is high, or low; otherwise None.
 
-    The shift is the one that leaves the roughness least related to the level.
+    The shift is the one that leaves the roughness least related to the level. Small counts, whose ties would
+    mislead that choice, get Anscombe's square root.
     """
     column = np.ascontiguousarray(column)
     some = column if len(column) < 20_000 else column[: len(column) // 100 * 100].reshape(100, -1)[:, :200]
@@ -26,13 +27,19 @@ def evened(column: np.ndarray) -> np.ndarray | None:
     def tilt(series: np.ndarray) -> float:
         return float(height @ normal_scores(np.abs(np.diff(series, 2)).ravel()) / np.sqrt(len(height)))
 
-    if abs(own := tilt(some)) < 4 or is_tied(column):
+    if abs(own := tilt(some)) < 4:
         return None
     sign, span = np.sign(own), np.ptp(column)
     low = (sign * column).min()
-    offset = min(OFFSETS, key=lambda share: abs(tilt(np.log(sign * some - low + share * span))))
-    logs = sign * np.log(sign * column - low + offset * span)
-    return column.mean() + (logs - logs.mean()) * (column.std() / logs.std())
+    if is_tied(column):
+        levels = np.unique(sign * column)
+        if len(levels) == 2:
+            return None
+        even = sign * np.sqrt(sign * column - low + 3 / 8 * (levels[1] - low))
+    else:
+        offset = min(OFFSETS, key=lambda share: abs(tilt(np.log(sign * some - low + share * span))))
+        even = sign * np.log(sign * column - low + offset * span)
+    return column.mean() + (even - even.mean()) * (column.std() / even.std())
 
 
 def by_season(shocks: np.ndarray, phases: np.ndarray) -> np.ndarray | None:
