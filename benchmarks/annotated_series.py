@@ -3,7 +3,7 @@
     python -m benchmarks.annotated_series FOLDER
 
 FOLDER holds NAME.csv for each series, and annotations.json: for each NAME, a list of each annotator's rows.
-The score is that of van den Burg and Williams, "An evaluation of change point detection algorithms".
+The score is that of the data set's makers, van den Burg and Williams.
 """
 
 import json
