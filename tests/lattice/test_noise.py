@@ -130,3 +130,10 @@ def test_blobs_of_correlated_discrete_cells_are_seldom_anomalies(record):
     rng = np.random.default_rng(0)
     lattices = [record(field, rng) for field in Field(SHAPE, 1.0, 2.0, 2.0).draw(rng, 50)]
     assert sum(gs.scan_lattice(each, n_resamples=39, max_regions=1).pvalue <= 0.05 for each in lattices) <= 5
+
+
+def test_a_faint_wide_disk_does_not_pass_for_correlation_of_long_range():
+    for seed in range(10):
+        values = gs.simulate_lattice(effect=0.35, radius=8, rng=seed).values
+        (field,) = measure_fields(Cells.of(values))
+        assert field.correlation(np.array(4), np.array(0)) < 0.003

@@ -7,6 +7,7 @@ from gridscan_core.compiled import vector_kernel
 
 DIRECTIONS = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)])
 NEAR = np.array([*DIRECTIONS, (0, 2), (2, 0), (2, 2), (2, -2)])
+FAINT, SURE = 0.025, 4.0  # a mean correlation, and a number of its standard errors
 MOST_PAIRS = 250_000  # for one step; a larger lattice uses every few rows
 
 
@@ -46,6 +47,12 @@ def is_correlated(valid: np.ndarray, components: np.ndarray) -> bool:
         )
     together = np.sum(z, axis=0) / np.sqrt(len(z))
     return bool((together > bars).any() or np.max(z) > -ndtri(0.003 / len(z)))
+
+
+def is_faint(valid: np.ndarray, scores: np.ndarray) -> bool:
+    """Whether the correlation within two cells is, on the whole, both tiny and in doubt."""
+    correlations, pairs = correlogram(valid, scores, NEAR)
+    return bool(correlations @ pairs < min(FAINT * pairs.sum(), SURE * np.sqrt(pairs.sum())))
 
 
 @vector_kernel

@@ -8,6 +8,7 @@ import numpy as np
 from gridscan_core.lattice.noise.field import Field, random_pairs
 
 SWELL_DOUBT = 4  # the fewer the cells, the more misfit it takes to believe in swells
+SWELL_GAIN = 2.5  # the factor by which they must cut the misfit
 
 
 def fit_field(shape: tuple[int, int], lags: np.ndarray, correlations: np.ndarray, pairs: np.ndarray) -> Field:
@@ -52,5 +53,8 @@ def fit_field(shape: tuple[int, int], lags: np.ndarray, correlations: np.ndarray
 
     # One long range and a short one with swells are separate valleys of the misfit.
     fits = [descend(swell) for swell in (0.05, 0.6)[: 1 + int(nearest > 0.5)]]
-    fitted = min(fits, key=lambda fit: fit[0])[1]
+    cost, fitted = min(fits, key=lambda fit: fit[0])
+    # A swell that only follows the correlogram's own noise would widen the null of every large window.
+    if fitted.swell > 0.002 and (flat := descend(0))[0] < SWELL_GAIN * cost:
+        fitted = flat[1]
     return fitted if fitted.swell > 0.002 else replace(fitted, swell=0.0, swell_range=1.0)

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 
 from gridscan_core.compiled import kernel
 from gridscan_core.lattice.cells import Cells
-from gridscan_core.lattice.noise.correlogram import correlogram, fitting_lags
+from gridscan_core.lattice.noise.correlogram import correlogram, fitting_lags, is_faint
 from gridscan_core.lattice.noise.field import Field
 from gridscan_core.lattice.noise.fit import fit_field
 from gridscan_core.scores import principal_axes, unit_variance, varies
@@ -105,6 +105,9 @@ def measure_fields(cells: Cells) -> list[Field]:
             latent, seen = sorting.response(j, each)
             curves.append(np.interp(correlations, seen, latent))
         strongest = max(curves, key=lambda curve: curve[:4].sum())
+        if is_faint(cells.on_grid(open_, False), rest[open_]):
+            # Further out there is then only chance to fit, or a faint anomaly, which would hide itself.
+            strongest = strongest * (np.abs(lags).max(axis=1) == 1)
         fields.append(fit_field(cells.valid.shape, lags, strongest, pairs))
     return fields
 
