@@ -8,7 +8,7 @@ import gridscan_core as gs
 from gridscan_core.exports.recipe import Step
 from gridscan_core.figures.pairs import arcs_chart, pairs_chart
 from gridscan_core.figures.paths import path_chart
-from gridscan_core.stream.changes.detect import MOST_MATCHED, MOST_MATCHED_ALONE
+from gridscan_core.stream.changes.detect import most_matched
 from gridscan_core.stream.espm import EspmResult
 from gridscan_core.subgraphs.distances import MAX_ROWS
 from gridscan_core.verdicts.words import p_text
@@ -32,7 +32,7 @@ def matched_rows(prepared: Step) -> Step:
     data = run(prepared)
     if prepared.options["metric"] == "precomputed":
         return prepared
-    rows, quick = len(data.published), MOST_MATCHED if data.coordinates.shape[1] > 1 else MOST_MATCHED_ALONE
+    rows, quick = len(data.published), most_matched(data)
     if rows <= quick:  # the verdict has matched these very rows already
         return prepared
     if rows <= MAX_ROWS and toggle(f"Match all {rows:,} rows, which is slower", "match_all"):

@@ -99,13 +99,13 @@ def measure_fields(cells: Cells) -> list[Field]:
         if not open_.any():
             fields.append(Field(cells.valid.shape, 0.0, 1.0, 1.0))
             continue
-        curves = []
+        valid, curves = cells.on_grid(open_, False), []
         for each in [rest, *(_far_end(rest) if len(parts.T) == 1 else [])]:
-            correlations, pairs = correlogram(cells.on_grid(open_, False), each[open_], lags)
+            correlations, pairs = correlogram(valid, each[open_], lags)
             latent, seen = sorting.response(j, each)
             curves.append(np.interp(correlations, seen, latent))
         strongest = max(curves, key=lambda curve: curve[:4].sum())
-        if is_faint(cells.on_grid(open_, False), rest[open_]):
+        if is_faint(valid, rest[open_]):
             # Further out there is then only chance to fit, or a faint anomaly, which would hide itself.
             strongest = strongest * (np.abs(lags).max(axis=1) == 1)
         fields.append(fit_field(cells.valid.shape, lags, strongest, pairs))

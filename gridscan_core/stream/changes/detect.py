@@ -89,8 +89,13 @@ def detect_changes(
     )
 
 
+def most_matched(data: PreparedStream) -> int:
+    """The rows up to which ESPM joins the scans."""
+    return MOST_MATCHED if data.coordinates.shape[1] > 1 else MOST_MATCHED_ALONE
+
+
 def _is_matched(data: PreparedStream) -> bool:
-    return len(data.published) <= (MOST_MATCHED if data.coordinates.shape[1] > 1 else MOST_MATCHED_ALONE)
+    return len(data.published) <= most_matched(data)
 
 
 def _test_whole(data: PreparedStream, progress: Progress) -> WindowTest:
