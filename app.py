@@ -3,9 +3,9 @@
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
-from pages.widgets.look import set_look
-from pages.widgets.messages import refusals
-from pages.widgets.running import reserve_status
+from pages.common.look import set_look
+from pages.common.messages import refusals
+from pages.common.running import reserve_status
 
 PAGES = {
     "home": ("Home", "home"),
@@ -28,7 +28,9 @@ MultiPartParser.spool_max_size = 0
 def main() -> None:
     st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=340)
     pages = [
-        st.Page(f"pages/{path.replace('-', '_')}.py", title=title, icon=f":material/{icon}:", url_path=path)
+        st.Page(
+            f"pages/{path.replace('-', '_')}/page.py", title=title, icon=f":material/{icon}:", url_path=path
+        )
         for path, (title, icon) in PAGES.items()
     ]
     page = st.navigation(pages, position="top")

@@ -6,14 +6,16 @@ Start with `scan_lattice` for a grid and `detect_changes` for a series.
 from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.errors import InputError
 from gridscan_core.examples import EXAMPLES, load_example
+from gridscan_core.inputs.subsets import column_groups, every_nth, split_groups
+from gridscan_core.io import read_lattice, read_stream
 from gridscan_core.lattice.bounds import error_bounds
 from gridscan_core.lattice.exhaustive import mmd_map
 from gridscan_core.lattice.paper import max_mmd_test
 from gridscan_core.lattice.probe import probe_disk
 from gridscan_core.lattice.risk import simulate_risk
 from gridscan_core.lattice.scan import scan_lattice
-from gridscan_core.lattice.simulate import population_mmd2, simulate_lattice
 from gridscan_core.lattice.witness import witness
+from gridscan_core.monitor import StreamMonitor, replay_stream
 from gridscan_core.power import (
     gaussian_scan_test,
     growing_power_study,
@@ -22,26 +24,24 @@ from gridscan_core.power import (
     smallest_detectable,
     stream_noise,
 )
-from gridscan_core.readers import read_lattice, read_stream
-from gridscan_core.stream.bridge import bridge_critical_value, bridge_pvalue, espm_null_table, espm_paths
+from gridscan_core.published.bridge import bridge_critical_value, bridge_pvalue, espm_null_table, espm_paths
+from gridscan_core.published.espm import espm_test, relaxed_espm_test
+from gridscan_core.published.jjs import jjs_test
+from gridscan_core.published.prepared import prepare_stream
+from gridscan_core.published.scm import scm_test
+from gridscan_core.published.selection import select_variables
+from gridscan_core.published.spearman import spearman_trends
+from gridscan_core.published.spm import spm_test
+from gridscan_core.published.two_samples import crossmatch_test, mst_test
+from gridscan_core.report.verdicts import verdict
+from gridscan_core.simulate.lattices import population_mmd2, simulate_lattice
+from gridscan_core.simulate.streams import simulate_stream
+from gridscan_core.simulate.whatif import inject_change, plant_disk
 from gridscan_core.stream.changes import detect_changes
-from gridscan_core.stream.espm import espm_test, relaxed_espm_test
-from gridscan_core.stream.jjs import jjs_test
-from gridscan_core.stream.monitor import StreamMonitor, replay_stream
 from gridscan_core.stream.patterns import remove_pattern
-from gridscan_core.stream.prepared import prepare_stream
-from gridscan_core.stream.scm import scm_test
-from gridscan_core.stream.selection import select_variables
-from gridscan_core.stream.simulate import simulate_stream
-from gridscan_core.stream.spearman import spearman_trends
-from gridscan_core.stream.spm import spm_test
-from gridscan_core.stream.subsets import column_groups, every_nth, split_groups
-from gridscan_core.stream.two_samples import crossmatch_test, mst_test
 from gridscan_core.subgraphs.ensemble import matching_ensemble
 from gridscan_core.subgraphs.structure import ensemble_structure
-from gridscan_core.verdicts import verdict
 from gridscan_core.version import __version__
-from gridscan_core.whatif import inject_change, plant_disk
 
 __all__ = [
     "EXAMPLES",

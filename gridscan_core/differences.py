@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtri
 
-from gridscan_core.scores import normal_scores, unit_variance
+from gridscan_core.scaling import normal_scores, unit_variance
 
 MOST_ROWS = 50_000  # of each side; more would not alter the description
 MOST_CORRELATED = 30

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import fft
 
-from gridscan_core.lattice.simulate import SimulatedLattice, disk_mask
+from gridscan_core.engine.calibrate import critical_value, pvalue
+from gridscan_core.engine.progress import Progress, report
+from gridscan_core.engine.seeds import Seed
+from gridscan_core.nulls.shuffle import Shuffle
 from gridscan_core.power import power_study
-from gridscan_core.resampling import Progress, Seed, Shuffle, critical_value, pvalue, report
-from gridscan_core.stream.espm import espm_test
-from gridscan_core.stream.jjs import jjs_test
-from gridscan_core.stream.simulate import NOISES, simulate_stream
+from gridscan_core.published.espm import espm_test
+from gridscan_core.published.jjs import jjs_test
+from gridscan_core.simulate.lattices import SimulatedLattice, disk_mask
+from gridscan_core.simulate.streams import NOISES, simulate_stream
 
 RADII = (1, 1.5, 2, 3, 4, 6, 8)
 

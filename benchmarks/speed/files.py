@@ -11,9 +11,9 @@ from PIL import Image
 import gridscan_core as gs
 from benchmarks.speed.functions import GRID, LONG, SERIES, lattice, on, stream
 from benchmarks.speed.measure import small_and_large
-from gridscan_core.exports import shapes, tables
-from gridscan_core.exports.report import html_report
-from gridscan_core.figures.lattice import found_outlines, value_map
+from gridscan_core.report.exports import shapes, tables
+from gridscan_core.report.exports.report import html_report
+from gridscan_core.report.figures.lattice import found_outlines, value_map
 
 
 def dated(shape, rng):

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 import gridscan_core as gs
 from benchmarks.markdown import header, line
 from benchmarks.speed.measure import apart, seconds, shown, small_and_large
-from gridscan_core.readers import stream_from_frame
+from gridscan_core.io import stream_from_frame
 
 GRID, SERIES, LONG = (48, 48), (200, 5), (200_000, 10)
 # Data holders and formulas, which take microseconds; and the readers, which have a table of their own.

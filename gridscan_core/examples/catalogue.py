@@ -5,8 +5,8 @@ from importlib.resources import files
 from typing import Literal
 
 from gridscan_core.data import Lattice, Stream
-from gridscan_core.readers import read_lattice, read_stream
-from gridscan_core.readers.log import require
+from gridscan_core.io import read_lattice, read_stream
+from gridscan_core.io.log import require
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import numpy as np
 from gridscan_core.checks import number
 from gridscan_core.compiled import vector_kernel
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import kernel_features
 from gridscan_core.lattice.kernels import Kernel, kernel_points
 from gridscan_core.lattice.tables import TILE, Tables, fill, sum_runs

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.kernels import Kernel, evenly_spread, kernel_points
-from gridscan_core.scores import principal_axes
+from gridscan_core.scaling import principal_axes
 
 MOST_CANDIDATES = 4_096  # points among which the landmarks are chosen
 # The channels, each a statistic of a window: its level, its distribution, its level against a belt round it.

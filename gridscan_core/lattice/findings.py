@@ -5,7 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.engine.progress import Progress, stage
+from gridscan_core.engine.seeds import Seed
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import KERNEL, LOCAL, level_features, scan_features
 from gridscan_core.lattice.noise import Noise
 from gridscan_core.lattice.refine import Surface
@@ -13,7 +15,6 @@ from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.scanner import Candidate, Scanner, Settings
 from gridscan_core.lattice.search import Sizes
 from gridscan_core.lattice.windows import BELT
-from gridscan_core.resampling import Progress, Seed, stage
 
 MOST_FRINGES = 8
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
 from gridscan_core.checks import choice, number
-from gridscan_core.lattice.cells import Cells
-from gridscan_core.scores import standardized
+from gridscan_core.inputs.cells import Cells
+from gridscan_core.scaling import standardized
 
 KERNELS = ("gaussian", "laplacian")
 MOST_EXACT = 6_000  # distinct values on either side of a region; more are thinned evenly

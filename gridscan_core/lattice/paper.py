@@ -6,23 +6,15 @@ from typing import Any, Literal
 import numpy as np
 
 from gridscan_core.checks import choice, number, whole_number
+from gridscan_core.engine.calibrate import check_resamples, critical_value, pvalue, resample
+from gridscan_core.engine.progress import Progress, report, stage
+from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.exhaustive import NOT_ALLOWED, Sweep, fine_features, fits_inside
 from gridscan_core.lattice.noise import fit_noise, null_model
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.windows import Disk, Template
-from gridscan_core.resampling import (
-    Progress,
-    Rng,
-    Seed,
-    check_resamples,
-    critical_value,
-    pvalue,
-    report,
-    resample,
-    stage,
-)
 
 THRESHOLDS = ("permutation", "corollary1", "corollary2")
 MOST_WORK = 6e11  # rough nanoseconds

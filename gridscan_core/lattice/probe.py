@@ -7,14 +7,16 @@ from typing import Any, Literal
 import numpy as np
 
 from gridscan_core.checks import choice, number
+from gridscan_core.engine.calibrate import JointTest, check_resamples
+from gridscan_core.engine.progress import Progress, stage
+from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import ScanFeatures
 from gridscan_core.lattice.noise import fit_noise
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.tracks import resample_tracks, tracks_of
 from gridscan_core.lattice.windows import Disk
-from gridscan_core.resampling import JointTest, Progress, Rng, Seed, check_resamples, stage
 
 KERNEL = "gaussian", None
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridscan_core.compiled import kernel
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import LOCAL, ScanFeatures
 from gridscan_core.lattice.search import Sizes, against_belt
 from gridscan_core.lattice.windows import BELT, Shape

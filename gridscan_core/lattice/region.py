@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridscan_core.differences import Difference, differences
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.kernels import Kernel, kernel_points, mmd2
 from gridscan_core.lattice.windows import Shape
 

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.checks import number, whole_number
+from gridscan_core.engine.progress import Progress, report
+from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.bounds import disk_size, error_bounds
-from gridscan_core.lattice.cells import Cells
 from gridscan_core.lattice.exhaustive import Sweep
 from gridscan_core.lattice.features import kernel_features
 from gridscan_core.lattice.kernels import Kernel
-from gridscan_core.lattice.simulate import population_mmd2, simulate_lattice
 from gridscan_core.lattice.windows import Disk
-from gridscan_core.resampling import Progress, Rng, Seed, report
+from gridscan_core.simulate.lattices import population_mmd2, simulate_lattice
 
 COLUMNS = "n min_size size_over_log_n false_alarm miss risk false_alarm_bound miss_bound bounds_empty"
 TOLERANCE = 1e-4  # of the kernel at its worst cell; finer features would hardly ever alter a decision

@@ -6,8 +6,11 @@ from typing import Any, Literal
 import numpy as np
 
 from gridscan_core.checks import choice, number, whole_number
+from gridscan_core.engine.calibrate import check_resamples
+from gridscan_core.engine.progress import Progress, report, stage
+from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.findings import Findings
 from gridscan_core.lattice.noise import Field, Noise, Patch, null_model
 from gridscan_core.lattice.region import Region
@@ -15,7 +18,6 @@ from gridscan_core.lattice.scanner import Candidate, Scanner, Settings
 from gridscan_core.lattice.search import Sizes
 from gridscan_core.lattice.thinning import fit_thinned
 from gridscan_core.lattice.windows import SHAPES
-from gridscan_core.resampling import Progress, Rng, Seed, check_resamples, report, stage
 
 ALWAYS_IN_FULL = 10_000  # cells up to which every resample is drawn even when the p-value is plainly large
 FEWEST_EFFECTIVE_CELLS = 25

@@ -5,14 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.engine.calibrate import JointTest, critical_value, joint_test, pvalue
+from gridscan_core.engine.progress import Progress
+from gridscan_core.engine.seeds import Seed
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import KERNEL, LEVEL, LOCAL
 from gridscan_core.lattice.noise import Noise, Patch
 from gridscan_core.lattice.refine import Surface
 from gridscan_core.lattice.search import Search, Sizes
 from gridscan_core.lattice.tracks import resample_tracks, tracks_of
 from gridscan_core.lattice.windows import Shape
-from gridscan_core.resampling import JointTest, Progress, Seed, critical_value, joint_test, pvalue
 
 # Taken off each channel's scores, in null standard deviations. Most of the level goes to shifts in level,
 # which are commonest and hardest. The local channel leans most on the fitted correlation, so it gets least.

@@ -5,13 +5,13 @@ Only the search and its resamples are thinned. Regions are fitted and described 
 
 import numpy as np
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.engine.progress import Progress
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.noise import Noise, fit_noise
 from gridscan_core.lattice.noise.correlogram import correlogram
 from gridscan_core.lattice.noise.views import views
 from gridscan_core.lattice.search import Sizes
 from gridscan_core.lattice.windows import Shape
-from gridscan_core.resampling import Progress
 
 LONGEST_STEP = 4
 FEWEST_KEPT = 20_000

@@ -6,10 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.engine.calibrate import NullModel, resample
+from gridscan_core.engine.progress import Progress, stage
+from gridscan_core.engine.seeds import Seed
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import ScanFeatures, scan_features
 from gridscan_core.lattice.noise import Noise, null_model
-from gridscan_core.resampling import NullModel, Progress, Seed, Shuffle, resample, stage
+from gridscan_core.nulls.shuffle import Shuffle
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from gridscan_core.engine.calibrate import check_resamples, pvalue, resample
+from gridscan_core.engine.progress import Progress
+from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import LEVEL, ScanFeatures
 from gridscan_core.lattice.search import Search, Sizes
 from gridscan_core.lattice.windows import Disk
-from gridscan_core.resampling import Progress, Rng, Seed, check_resamples, pvalue, resample
-from gridscan_core.scores import sphered, standardized
+from gridscan_core.scaling import sphered, standardized
 
 FEWEST_CELLS = 4  # in a disk, as in `scan_lattice`
 

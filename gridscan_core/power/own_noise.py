@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from gridscan_core.data import Lattice, Stream
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.engine.progress import Progress
+from gridscan_core.engine.seeds import Rng, Seed
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.noise import Field, null_model
 from gridscan_core.lattice.scan import scan_lattice
-from gridscan_core.resampling import Progress, Rng, Seed
-from gridscan_core.scores import centre_and_scale
+from gridscan_core.published.prepared import PreparedStream, prepare_stream
+from gridscan_core.scaling import centre_and_scale
 from gridscan_core.stream.changes import detect_changes
-from gridscan_core.stream.prepared import PreparedStream, prepare_stream
 
 COARSE = 0.02  # in standard deviations: a finer step between recorded values plays no part
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.power.trial import Step
-from gridscan_core.stream.espm import espm_test
-from gridscan_core.stream.jjs import jjs_test
-from gridscan_core.stream.prepared import prepare_stream
-from gridscan_core.stream.scm import scm_test
-from gridscan_core.stream.simulate import simulate_stream
-from gridscan_core.stream.spm import spm_test
+from gridscan_core.published.espm import espm_test
+from gridscan_core.published.jjs import jjs_test
+from gridscan_core.published.prepared import prepare_stream
+from gridscan_core.published.scm import scm_test
+from gridscan_core.published.spm import spm_test
+from gridscan_core.simulate.streams import simulate_stream
 
 TESTS: dict[str, Step] = {"SCM": scm_test, "SPM": spm_test, "ESPM": espm_test, "JJS": jjs_test}
 EFFECTS = (0.0, 0.5, 1.0)

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.checks import number, whole_number
+from gridscan_core.engine.progress import Progress, report
+from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
 from gridscan_core.power.table import RESULT_COLUMNS, power_table, setting_names
 from gridscan_core.power.trial import Step, Trial
-from gridscan_core.resampling import Progress, Rng, Seed, report
 
 Tests = Step | Iterable[Step] | Mapping[str, Step]
 Grid = Mapping[str, Any] | Iterable[Mapping[str, Any]]

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from gridscan_core.data import Lattice, Stream
+from gridscan_core.engine.seeds import Seed
 from gridscan_core.errors import InputError
-from gridscan_core.resampling import Seed
-from gridscan_core.stream.prepared import PreparedStream
+from gridscan_core.published.prepared import PreparedStream
 
 Step = Callable[..., Any]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
-from gridscan_core.resampling import Rng, Seed
-from gridscan_core.scores import centre_and_scale
-from gridscan_core.stream.prepared import PreparedStream
+from gridscan_core.published.prepared import PreparedStream
+from gridscan_core.scaling import centre_and_scale
 
 
 def lookalike(data: PreparedStream, rng: Rng = 0) -> np.ndarray:

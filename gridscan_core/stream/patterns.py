@@ -8,7 +8,7 @@ import numpy as np
 from gridscan_core.checks import number
 from gridscan_core.data import Stream
 from gridscan_core.errors import InputError
-from gridscan_core.stream.sample import as_stream
+from gridscan_core.inputs.rows import as_stream
 
 MOST_HARMONICS = 30
 CHUNK = 20_000  # rows of the basis that are held at once

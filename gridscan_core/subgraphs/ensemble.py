@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gridscan_core.checks import whole_number
-from gridscan_core.resampling import Progress, report
+from gridscan_core.engine.progress import Progress, report
 from gridscan_core.subgraphs.blossom import ABSENT, MAX_WEIGHT, new_solver, next_matchings
 from gridscan_core.subgraphs.distances import distance_matrix
 

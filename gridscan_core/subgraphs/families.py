@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridscan_core.resampling import Progress
+from gridscan_core.engine.progress import Progress
 from gridscan_core.subgraphs.ensemble import matching_ensemble
 from gridscan_core.subgraphs.relaxed import relaxed_ensemble
 from gridscan_core.subgraphs.shortcuts import greedy_matchings, nearest_neighbours

@@ -8,7 +8,7 @@ shortest paths that may take back earlier units, so the levels need not be neste
 import numpy as np
 
 from gridscan_core.compiled import inner, kernel
-from gridscan_core.resampling import Progress, report
+from gridscan_core.engine.progress import Progress, report
 from gridscan_core.subgraphs.distances import check_size
 from gridscan_core.subgraphs.subgraph import Subgraph
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridscan_core.compiled import kernel
-from gridscan_core.resampling import Progress
+from gridscan_core.engine.progress import Progress
 from gridscan_core.subgraphs.subgraph import Subgraph
 
 

@@ -7,7 +7,7 @@ algorithm on the full matrix.
 import numpy as np
 
 from gridscan_core.compiled import kernel
-from gridscan_core.resampling import Progress, report
+from gridscan_core.engine.progress import Progress, report
 from gridscan_core.subgraphs.subgraph import Subgraph
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 import gridscan_core as gs
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.noise import Field, Patch, fit_noise, null_model
 from gridscan_core.lattice.noise.correlogram import NEAR, correlogram, fitting_lags, is_correlated
 from gridscan_core.lattice.noise.fit import fit_field

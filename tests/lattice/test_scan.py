@@ -8,7 +8,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 import gridscan_core as gs
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.findings import Findings
 from gridscan_core.lattice.scanner import Candidate, Scanner, Settings
 from gridscan_core.lattice.search import Sizes

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import KERNEL, LEVEL, LOCAL, kernel_features, scan_features
 from gridscan_core.lattice.kernels import Kernel
 from gridscan_core.lattice.refine import Surface

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import gridscan_core as gs
-from gridscan_core.resampling import Seed
+from gridscan_core.engine.seeds import Seed
 from tests.reference import lattice as naive
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gridscan_core.figures.power import false_alarm_chart, power_chart, sweep_axis
 from gridscan_core.power.table import power_table
+from gridscan_core.report.figures.power import false_alarm_chart, power_chart, sweep_axis
 
 COLOURS = {"<b>a</b>": "#000000", "b": "#ff0000"}
 TABLE = power_table(

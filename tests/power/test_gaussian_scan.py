@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gridscan_core as gs
-from gridscan_core.lattice.simulate import disk_mask
+from gridscan_core.simulate.lattices import disk_mask
 
 
 @pytest.mark.parametrize("bands", [1, 3])

@@ -12,11 +12,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from gridscan_core.compiled import kernel
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.noise.correlogram import correlogram, fitting_lags, is_faint
 from gridscan_core.lattice.noise.field import Field
 from gridscan_core.lattice.noise.fit import fit_field
-from gridscan_core.scores import principal_axes, unit_variance, varies
+from gridscan_core.scaling import principal_axes, unit_variance, varies
 
 MOST_COMPONENTS = 8
 MOST_GROUPS = 256

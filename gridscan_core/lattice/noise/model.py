@@ -10,7 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.engine.calibrate import NullModel
+from gridscan_core.engine.progress import Progress, report
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.features import LEVEL, level_features
 from gridscan_core.lattice.noise.correlogram import is_correlated
 from gridscan_core.lattice.noise.field import Field
@@ -20,7 +22,7 @@ from gridscan_core.lattice.noise.views import views
 from gridscan_core.lattice.refine import Surface
 from gridscan_core.lattice.search import Search, Sizes
 from gridscan_core.lattice.windows import Shape
-from gridscan_core.resampling import NullModel, Progress, Shuffle, report
+from gridscan_core.nulls.shuffle import Shuffle
 
 MOST_SET_ASIDE = 8
 LEAST_KEPT = 0.45  # of the cells

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridscan_core.lattice.cells import Cells
+from gridscan_core.inputs.cells import Cells
 from gridscan_core.lattice.noise.field import Field
 from gridscan_core.lattice.windows import Shape
-from gridscan_core.scores import normal_scores
+from gridscan_core.scaling import normal_scores
 
 # By how much a squared z-score must pass `best_of_noise` to be no work of the fitted noise. The second part
 # is divided by the effective number of cells, since a field that is fitted to few hills is less sure.

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridscan_core.lattice.cells import Cells
-from gridscan_core.scores import principal_axes, varies
+from gridscan_core.inputs.cells import Cells
+from gridscan_core.scaling import principal_axes, varies
 
 MOST_CLASS_VIEWS = 12
 FAINTEST = 0.01  # of the first principal component's variance; a weaker one is mostly rounding

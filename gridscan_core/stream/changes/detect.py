@@ -7,16 +7,17 @@ import numpy as np
 
 from gridscan_core.checks import number
 from gridscan_core.differences import Difference, differences
+from gridscan_core.engine.calibrate import check_resamples
+from gridscan_core.engine.progress import Progress, report, stage
 from gridscan_core.errors import InputError
-from gridscan_core.resampling import Progress, check_resamples, report, stage
-from gridscan_core.scores import centre_and_scale
+from gridscan_core.published.prepared import PreparedStream, StreamOptions, prepared
+from gridscan_core.published.results import StreamResult
+from gridscan_core.scaling import centre_and_scale
 from gridscan_core.stream.changes.features import channels
 from gridscan_core.stream.changes.scan import WindowTest, pooling, scan_window
 from gridscan_core.stream.changes.segment import find_breaks
 from gridscan_core.stream.changes.shapes import WORTH_OF_A_WALK, Form
 from gridscan_core.stream.changes.windows import Finding, Windows
-from gridscan_core.stream.prepared import PreparedStream, StreamOptions, prepared
-from gridscan_core.stream.results import StreamResult
 
 FEWEST_ROWS = 8
 MOST_MATCHED = 600  # rows up to which ESPM joins the scans; it costs time in N³

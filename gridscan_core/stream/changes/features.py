@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from gridscan_core.scores import normal_scores, principal_axes, unit_variance
+from gridscan_core.scaling import normal_scores, principal_axes, unit_variance
 
 MOST_PAIRED = 10  # variables whose every pair is watched; beyond that, the leading principal components
 MOST_SHAPED = 5

@@ -6,9 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from gridscan_core.compiled import vector_kernel
-from gridscan_core.resampling import JointTest, Progress, Seed, Shuffle, joint_test, resample
+from gridscan_core.engine.calibrate import JointTest, joint_test, resample
+from gridscan_core.engine.progress import Progress
+from gridscan_core.engine.seeds import Seed
+from gridscan_core.nulls.shuffle import Shuffle
+from gridscan_core.published.paths import path_scale, shortfalls
 from gridscan_core.stream.changes.features import LEVEL, Channel, Scores, block_sums, channels
-from gridscan_core.stream.paths import path_scale, shortfalls
 from gridscan_core.stream.pieces import Pieces
 from gridscan_core.subgraphs.subgraph import Subgraph
 

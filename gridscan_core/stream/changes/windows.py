@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridscan_core.resampling import Progress, report, stage
+from gridscan_core.engine.progress import Progress, report, stage
+from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.stream.changes.features import Channel, Scores
 from gridscan_core.stream.changes.scan import WindowTest, scan_window, shortest_piece
 from gridscan_core.stream.changes.shapes import WORTH_OF_A_WALK, Form, Shape, fit_shape
 from gridscan_core.stream.pieces import polynomial
-from gridscan_core.stream.prepared import PreparedStream
 from gridscan_core.stream.spikes import despiked
 
 MOST_FEATURE_VALUES = 10_000_000  # for placing a change; a wider channel is reduced to its main direction

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from gridscan_core.scores import normal_scores
+from gridscan_core.scaling import normal_scores
 from gridscan_core.stream.noise.filters import fit_filter
 from gridscan_core.stream.noise.levels import fit_level
 from gridscan_core.stream.noise.memory import fit_memory

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gridscan_core.scores import principal_axes
+from gridscan_core.scaling import principal_axes
 from gridscan_core.stream.noise.memory import fading_average, fit_memory
 from gridscan_core.stream.noise.serial import ROWS_PER_VARIABLE
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gridscan_core.scores import unit_variance
+from gridscan_core.scaling import unit_variance
 from gridscan_core.stream.noise.cycles import fit_cycle
 from gridscan_core.stream.noise.evening import by_season, clusters, unclustered
 from gridscan_core.stream.noise.filters import Filter, fit_filter

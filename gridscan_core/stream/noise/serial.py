@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from gridscan_core.scores import normal_scores, sphered, unit_variance
+from gridscan_core.scaling import normal_scores, sphered, unit_variance
 
 ROWS_PER_VARIABLE = 10  # with fewer, only each variable's own past can be studied
 

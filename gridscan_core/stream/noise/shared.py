@@ -5,7 +5,7 @@ Left in the residuals, it looks like a slow common factor, and the filter for th
 
 import numpy as np
 
-from gridscan_core.scores import principal_axes, unit_variance
+from gridscan_core.scaling import principal_axes, unit_variance
 from gridscan_core.stream.noise.filters import Filter, fit_filter
 from gridscan_core.stream.noise.levels import fit_level, wanders
 from gridscan_core.stream.noise.ramps import SHORTEST

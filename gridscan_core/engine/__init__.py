@@ -1,0 +1,1 @@
+"""What every analysis shares: calibrating a search by resampling, and selecting several findings."""

@@ -1,0 +1,54 @@
+"""Parts of a stream: two groups of its rows, or every so many of them."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gridscan_core.checks import choice, whole_number
+from gridscan_core.data import Stream
+from gridscan_core.errors import InputError
+from gridscan_core.inputs.rows import as_stream
+
+
+def split_groups(rows: Any, start: int) -> np.ndarray:
+    """Labels for a two-sample test: "before" up to row `start`, and "after" from it on."""
+    count = len(as_stream(rows).values)
+    return np.where(np.arange(count) < whole_number("start", start, 1, count - 1), "before", "after")
+
+
+def column_groups(stream: Any, column: str, first: str, second: str) -> np.ndarray:
+    """Labels for a two-sample test, from one of `stream.groups`. Rows of any other group get none."""
+    labels = _labels(stream, column)
+    if first == second:
+        raise InputError("Choose two different groups to compare.")
+    for name in (first, second):
+        if not (labels == name).any():
+            known = ", ".join(map(repr, group_names(stream, column)[:8]))
+            raise InputError(f"No row has {name!r} in “{column}”. Choose one of its labels, such as {known}.")
+    return np.where((labels == first) | (labels == second), labels, None)  # type: ignore[call-overload]
+
+
+def group_names(stream: Any, column: str) -> list[str]:
+    """The labels in a column of `stream.groups` that two rows or more have, the commonest first."""
+    labels = [label for label in _labels(stream, column) if isinstance(label, str) and label]
+    counts = Counter(labels)
+    return sorted((name for name in counts if counts[name] > 1), key=lambda name: (-counts[name], name))
+
+
+def _labels(stream: Any, column: str) -> np.ndarray:
+    groups = as_stream(stream).groups
+    if not groups:
+        raise InputError(
+            "These data have no column of labels. Add one, or compare the rows before and after a split."
+        )
+    return np.asarray(groups[choice("column", column, groups)], object)
+
+
+def every_nth(rows: Any, step: int) -> Stream:
+    """Rows 0, `step`, 2 × `step` and so on, with their labels and groups."""
+    stream, kept = as_stream(rows), slice(None, None, whole_number("step", step, 1))
+    groups = {name: labels[kept] for name, labels in stream.groups.items()}
+    period = stream.period / step if stream.period and stream.period >= 2 * step else None
+    return replace(stream, values=stream.values[kept], index=stream.index[kept], groups=groups, period=period)

@@ -1,0 +1,1 @@
+"""From a result to its verdict, figures, tables, report and script."""

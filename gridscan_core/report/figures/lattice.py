@@ -1,0 +1,269 @@
+"""Maps of a lattice, in the user's own coordinates, with regions drawn on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.ndimage import binary_fill_holes
+
+from gridscan_core.data import Axis, Lattice
+from gridscan_core.lattice.region import Region
+from gridscan_core.lattice.scan import ScanResult
+from gridscan_core.lattice.windows import Disk
+from gridscan_core.report.figures import distributions
+from gridscan_core.report.figures.style import (
+    DATA,
+    EVIDENCE,
+    FOUND,
+    TRUTH,
+    VALUES,
+    Trace,
+    axis,
+    figure,
+    line,
+    scale,
+    short,
+    text,
+)
+from gridscan_core.report.verdicts.regions import is_found
+
+MOST_DRAWN = 200_000  # cells; more are averaged in blocks for the picture
+MOST_CLICKABLE = 4_096
+FRAME = (135, 90)  # about the pixels, across and down, that axes, legend and colour bar take
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    points: np.ndarray  # rows of (row, column)
+    name: str
+    colour: str
+    dash: str = "solid"
+    label: str = ""  # written above it
+    thin: bool = False
+
+
+def found_outlines(scan: ScanResult) -> list[Outline]:
+    if not is_found(scan):
+        return [Outline(scan.best.outline, "Best candidate (not a finding)", FOUND, "dot")]
+    several = len(scan.regions) > 1
+    outlines = [
+        Outline(region.outline, "Found" * (k == 1), FOUND, label=str(k) * several)
+        for k, region in enumerate(scan.regions, 1)
+    ]
+    fringe = scan.best.fringe  # the one that the verdict speaks of; more would crowd the map
+    if fringe.any():  # of a ring round the region, the outer edge is enough
+        outlines.append(Outline(border(binary_fill_holes(fringe)), "Differs too", FOUND, thin=True))
+    return outlines
+
+
+def border(mask: np.ndarray) -> np.ndarray:
+    """The sides that cells of `mask` share with no other: rows of (row, column), with NaN between sides."""
+    padded, sides = np.pad(mask, 1), []
+    for direction, step in enumerate([(0, 1), (1, 0)]):
+        starts = np.argwhere(np.diff(padded, axis=direction)) - 0.5 - step
+        sides.append(np.stack([starts, starts + step, starts * np.nan], axis=1))
+    return np.concatenate(sides).reshape(-1, 2)
+
+
+def disk_outline(lattice: Lattice, center: tuple[int, int], radius: float, colour: str) -> Outline:
+    disk, window = Disk(lattice.aspect), np.array([*center, radius], float)
+    return Outline(disk.outline(window, disk.mask(window, *lattice.values.shape[:2])), "", colour)
+
+
+def planted_outline(lattice: Lattice, center: tuple[int, int], radius: float) -> Outline:
+    return replace(disk_outline(lattice, center, radius, TRUTH), name="Planted", dash="dash")
+
+
+def band_values(lattice: Lattice, band: int) -> np.ndarray:
+    return np.atleast_3d(lattice.values)[..., band]
+
+
+def colour_limits(*grids: np.ndarray) -> tuple[float, float]:
+    """Nearly the whole range: a few wild cells must not wash out the rest."""
+    values = np.concatenate([grid.ravel()[:: grid.size // MOST_DRAWN + 1] for grid in grids]).astype(float)
+    values = values[np.isfinite(values)]
+    if not values.size:
+        return 0.0, 1.0
+    low, high = np.quantile(values, [0.005, 0.995], method="nearest")
+    return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
+
+
+def value_map(
+    lattice: Lattice,
+    outlines: Sequence[Outline] = (),
+    *,
+    band: int = 0,
+    values: np.ndarray | None = None,
+    limits: tuple[float, float] | None = None,
+    clickable: bool = False,
+    height: int = 540,
+) -> go.Figure:
+    """One band of the lattice, or of other `values` on the same cells, such as a resample."""
+    grid = np.atleast_3d(lattice.values if values is None else values)[..., band]
+    name = lattice.bands[band]
+    heat = _heatmap(
+        lattice, grid, name, VALUES, limits or colour_limits(grid), blend=name not in lattice.classes
+    )
+    if classes := lattice.classes.get(name):
+        heat |= _class_colours(classes, heat["colorbar"])
+    targets = [_click_targets(lattice, grid, name)] if clickable else []
+    return _map(lattice, heat, outlines, targets, height)
+
+
+def evidence_map(
+    lattice: Lattice, scores: np.ndarray, name: str, outlines: Sequence[Outline] = (), *, height: int = 420
+) -> go.Figure:
+    limits = (
+        float(np.fmin.reduce(scores, None, initial=0)),
+        float(np.fmax.reduce(scores, None, initial=1e-12)),
+    )
+    return _map(lattice, _heatmap(lattice, scores, name, EVIDENCE, limits, blend=True), outlines, [], height)
+
+
+def inside_outside(region: Region, band: int = 0, *, height: int = 320) -> go.Figure:
+    lattice = region.among.lattice
+    grid, name = band_values(lattice, band), lattice.bands[band]
+    samples = [
+        ("Outside", DATA, grid[region.among.valid & ~region.mask]),
+        ("Inside", FOUND, grid[region.mask]),
+    ]
+    if name in lattice.classes:
+        return distributions.class_shares(samples, lattice.classes[name], short(name), height=height)
+    return distributions.overlaid(samples, short(name), height=height)
+
+
+def _map(
+    lattice: Lattice, heat: Trace, outlines: Sequence[Outline], top: list[Trace], height: int
+) -> go.Figure:
+    rows, cols = lattice.values.shape[:2]
+    traces, notes = [heat], []
+    for outline in sorted(outlines, key=lambda each: each.dash != "solid"):  # dashes go on top
+        x, y = _place(lattice.x, outline.points[:, 1]), _place(lattice.y, outline.points[:, 0])
+        # The white edge keeps the line visible on any cell.
+        width, edged = (1.5, 2.5) if outline.thin else (3.5, 6)
+        traces.insert(1, line(x, y, "rgba(255, 255, 255, 0.85)", width=edged))
+        traces.append(
+            line(x, y, outline.colour, outline.name, width=width, dash=outline.dash, hoverinfo="skip")
+        )
+        if outline.label:
+            row, col = outline.points[outline.points[:, 0].argmin()].clip(0, (rows - 1, cols - 1))
+            place = {"x": lattice.x.position(col), "y": lattice.y.position(row), "showarrow": False}
+            side = {"yanchor": "bottom" if row > 0.08 * rows else "top"}  # clear of a small region
+            notes.append(
+                {
+                    "text": outline.label,
+                    "bgcolor": outline.colour,
+                    "font": {"color": "white"},
+                    **place,
+                    **side,
+                }
+            )
+    x_axis, y_axis = _axis(lattice.x, -0.5, cols - 0.5), _axis(lattice.y, rows - 0.5, -0.5)
+    tallness = rows * lattice.aspect / cols
+    if 1 / 8 < tallness < 8:  # a thin strip is stretched, or nothing of it would show
+        y_axis |= {"scaleanchor": "x", "scaleratio": lattice.aspect * abs(lattice.x.step / lattice.y.step)}
+    height = int(min(height, 160 + 900 * tallness))
+    return figure(
+        [*traces, *top],
+        x_axis,
+        y_axis,
+        height=height,
+        annotations=notes,
+        showlegend=bool(outlines),
+        hovermode="closest",
+        meta={
+            "tallness": max(tallness, 1 / 8),
+            "frame": FRAME,
+        },  # so that a page can fit its height to its width
+    )
+
+
+def _place(along: Axis, indices: np.ndarray) -> np.ndarray:
+    return along.start + along.step * indices
+
+
+def _axis(along: Axis, first: float, last: float) -> dict[str, Any]:
+    ends = [along.position(first), along.position(last)]
+    settings = axis(short(along.name), range=ends, showgrid=False, constrain="domain", exponentformat="none")
+    if along.labels:
+        shown = np.arange(0, len(along.labels), len(along.labels) // 24 + 1)
+        settings |= {
+            "tickvals": _place(along, shown),
+            "ticktext": [short(along.labels[k], 14) for k in shown],
+        }
+    return settings
+
+
+def _heatmap(
+    lattice: Lattice,
+    grid: np.ndarray,
+    name: str,
+    colours: list[str],
+    limits: tuple[float, float],
+    *,
+    blend: bool,
+) -> Trace:
+    block = int(np.ceil(np.sqrt(grid.size / MOST_DRAWN)))
+    down, across = min(block, grid.shape[0]), min(block, grid.shape[1])
+    drawn = _block_means(grid, down, across) if blend and block > 1 else grid[::down, ::across]
+    return {
+        "type": "heatmap",
+        "z": drawn.astype(np.float32 if grid.size > 20_000 else float),
+        "x0": lattice.x.position((across - 1) / 2),
+        "dx": lattice.x.step * across,
+        "y0": lattice.y.position((down - 1) / 2),
+        "dy": lattice.y.step * down,
+        "zmin": limits[0],
+        "zmax": limits[1],
+        "colorscale": scale(colours),
+        "colorbar": {
+            "title": {"text": short(name), "side": "right", "font": {"size": 14}},
+            "thickness": 12,
+            "len": 0.8,
+            "outlinewidth": 0,
+        },
+        "hoverongaps": False,
+        "hovertemplate": _hover(lattice, name, "z"),
+    }
+
+
+def _hover(lattice: Lattice, name: str, value: str) -> str:
+    place = f"{text(lattice.x.name)} %{{x}}, {text(lattice.y.name)} %{{y}}"
+    return f"{place}<br>{text(name)}: %{{{value}:.4~g}}<extra></extra>"
+
+
+def _block_means(grid: np.ndarray, down: int, across: int) -> np.ndarray:
+    def sums(values: np.ndarray) -> np.ndarray:
+        rows = np.add.reduceat(values, np.arange(0, grid.shape[0], down), dtype=float)
+        return np.add.reduceat(rows, np.arange(0, grid.shape[1], across), axis=1)
+
+    counts = sums(~np.isnan(grid))
+    return sums(np.nan_to_num(grid)) / np.where(counts, counts, np.nan)
+
+
+def _class_colours(classes: dict[int, str], colorbar: dict[str, Any]) -> Trace:
+    ticks = {"tickvals": list(classes), "ticktext": [short(name, 14) for name in classes.values()]}
+    return {"zmin": min(classes), "zmax": max(classes), "colorbar": colorbar | ticks}
+
+
+def _click_targets(lattice: Lattice, grid: np.ndarray, name: str) -> Trace:
+    """A heatmap reports no clicks, so unseen markers lie above it. Each carries its row and column."""
+    stride = int(np.ceil(np.sqrt(grid.size / MOST_CLICKABLE)))
+    rows, cols = np.nonzero(~np.isnan(grid[::stride, ::stride]))
+    rows, cols = rows * stride, cols * stride
+    unseen = {"marker": {"opacity": 0}}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": _place(lattice.x, cols),
+        "y": _place(lattice.y, rows),
+        "customdata": np.column_stack([rows, cols, grid[rows, cols]]),
+        # Markers that are left out of the page can still be clicked, and drawing them all takes a second.
+        "marker": {"opacity": 0, "size": 12, "color": DATA, "maxdisplayed": 1},
+        "selected": unseen,
+        "unselected": unseen,
+        "showlegend": False,
+        "hovertemplate": _hover(lattice, name, "customdata[2]"),
+    }

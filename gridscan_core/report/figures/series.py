@@ -1,0 +1,189 @@
+"""A stream over time, one strip for each variable, with its changes marked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from gridscan_core.data import Stream
+from gridscan_core.report.figures.style import (
+    DATA,
+    FOUND,
+    RIVAL,
+    TRUTH,
+    Trace,
+    axis,
+    faded,
+    figure,
+    line,
+    short,
+)
+from gridscan_core.report.verdicts import words
+from gridscan_core.stream.changes import Change, ChangesResult
+from gridscan_core.stream.patterns import Removal
+
+MOST_STRIPS = 6
+MOST_POINTS = 2_000  # of one line; a longer one keeps the extremes of each stretch
+
+
+def times(stream: Stream) -> np.ndarray:
+    """Where each row goes on the time axis: at its time if times are in order, and else at its number."""
+    index = stream.index
+    if not _is_timed(index):
+        return np.arange(len(index))
+    return (index.tz_localize(None) if isinstance(index, pd.DatetimeIndex) else index).to_numpy()
+
+
+def time_axis(stream: Stream) -> dict[str, Any]:
+    index = stream.index
+    settings = axis(short(index.name or "row"), showgrid=False, exponentformat="none")
+    if not _is_timed(index):
+        shown = np.unique(np.linspace(0, len(index) - 1, 7).astype(int))
+        settings |= {"tickvals": shown, "ticktext": [short(words.when(index[k]), 19) for k in shown]}
+    return settings
+
+
+def _is_timed(index: pd.Index) -> bool:
+    return index.dtype.kind in "iufM" and index.is_monotonic_increasing
+
+
+def telling_columns(found: ChangesResult) -> list[int]:
+    """As many columns as can be drawn, those that changed first; in the user's order."""
+    stream = found.data.sample.stream
+    named = [name for change in found.changes for each in change.differences for name in each.variables]
+    ranked = [*map(stream.columns.index, named), *np.sort(found.data.sample.columns).tolist()]
+    return sorted(list(dict.fromkeys(ranked))[:MOST_STRIPS])
+
+
+def series_chart(
+    stream: Stream,
+    columns: Sequence[int],
+    *,
+    found: ChangesResult | None = None,
+    planted: int | None = None,
+    others: Sequence[tuple[str, str, np.ndarray]] = (),
+    behind: bool = False,
+    height: int | None = None,
+) -> go.Figure:
+    """`others` are more lines on the same axes: each a name, a colour, and values like the stream's.
+
+    They lie over the data, or `behind` them, for lines that would otherwise hide the data.
+    """
+    when, strips = times(stream), len(columns)
+    layers = [("Data" if others else "", DATA, stream.values), *others]
+    if behind:
+        layers.reverse()
+    traces, axes, notes = [], {}, []
+    for k, column in enumerate(columns):
+        top, y_id = 1 - k / strips, f"y{k + 2}"
+        axes[f"yaxis{k + 2}"] = axis(
+            "",
+            domain=[top - 1 / strips + 1e-9, top - 0.22 / strips * (strips > 1)],
+            nticks=4 if strips > 1 else 7,
+        )
+        if strips == 1:
+            axes["yaxis2"] |= axis(short(stream.columns[column]))
+        else:
+            place = {
+                "xref": "paper",
+                "yref": "paper",
+                "x": 0,
+                "y": top,
+                "xanchor": "left",
+                "yanchor": "top",
+                "yshift": 4,
+            }
+            notes.append(
+                {"text": short(stream.columns[column], 48), "showarrow": False, "font": {"size": 12}, **place}
+            )
+        for name, colour, values in layers:
+            if column < values.shape[1] and len(values) == len(when):
+                kept, shown = thinned(values[:, column]), name * (k == 0)
+                traces.append(
+                    line(
+                        when[kept],
+                        values[kept, column],
+                        colour,
+                        shown,
+                        width=1.4,
+                        yaxis=y_id,
+                        hoverinfo="x+y",
+                        legendgroup=name,
+                    )
+                )
+    marks = _found_marks(found, when) if found else []
+    if planted is not None:
+        marks.append(
+            line(when[[planted] * 2], [0, 1], TRUTH, "Planted", width=2.5, dash="dash", hoverinfo="x+name")
+        )
+    return figure(
+        [*marks, *traces],
+        time_axis(stream) | {"range": when[[0, -1]], "anchor": "free", "position": 0},
+        {"range": [0, 1], "visible": False, "fixedrange": True},
+        height=height or min(260 + 50 * strips, 500),
+        annotations=notes,
+        showlegend=True,
+        plot_bgcolor="rgba(0, 0, 0, 0)",
+        **axes,
+    )
+
+
+def removal_chart(removal: Removal, columns: Sequence[int]) -> go.Figure:
+    """The stream as it was, with the trend or cycle that was taken out laid over it."""
+    before = replace(removal.stream, values=removal.stream.values + removal.removed)
+    pattern = removal.removed + np.ma.masked_invalid(before.values).mean(axis=0).filled(0)
+    return series_chart(before, columns, others=[("Removed", RIVAL, pattern)])
+
+
+def thinned(column: np.ndarray) -> np.ndarray:
+    """The rows to draw: all, or the lowest and highest of each stretch, so that no spike is lost."""
+    if len(column) <= MOST_POINTS:
+        return np.arange(len(column))
+    width = -(-2 * len(column) // MOST_POINTS)
+    stretches = np.pad(column, (0, -len(column) % width), constant_values=np.nan).reshape(-1, width)
+    gaps, starts = np.isnan(stretches), np.arange(0, len(column), width)
+    lowest, highest = (
+        np.where(gaps, np.inf, stretches).argmin(axis=1),
+        np.where(gaps, -np.inf, stretches).argmax(axis=1),
+    )
+    return np.union1d(starts + lowest, starts + highest)
+
+
+def _found_marks(found: ChangesResult, when: np.ndarray) -> list[Trace]:
+    if not found.changes:
+        return [
+            line(when[[found.best.index] * 2], [0, 1], FOUND, "Best candidate (not a finding)", dash="dot")
+        ]
+    marks, named = [], set()
+    for change in found.changes:
+        for name, trace in _change_marks(change, when):
+            marks.append(trace | {"name": name, "legendgroup": name, "showlegend": name not in named})
+            named.add(name)
+    return marks
+
+
+def _change_marks(change: Change, when: np.ndarray) -> list[tuple[str, Trace]]:
+    low, high = change.interval
+    band = line(
+        when[[low, high, high, low]],
+        [0, 0, 1, 1],
+        FOUND,
+        width=0,
+        fill="toself",
+        fillcolor=faded(FOUND, 0.11),
+    )
+    marks = [
+        ("Change", line(when[[change.index] * 2], [0, 1], FOUND, width=2.5, hoverinfo="x+name")),
+        ("95% interval", band),
+    ]
+    if change.drift_end is not None:
+        marks.append(
+            (
+                "Drifting",
+                line(when[[change.index, change.drift_end]], [0.004] * 2, faded(FOUND, 0.6), width=9),
+            )
+        )
+    return marks

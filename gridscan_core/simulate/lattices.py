@@ -1,0 +1,145 @@
+"""Lattices with a known anomaly.
+
+Every cell starts as a standard normal number and is passed through a rising function, one for the
+background and another for the disk. So one seed gives the same noise whatever is planted in it.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import ndtr, ndtri, pdtr, stdtrit
+
+from gridscan_core.checks import choice, number, whole_number
+from gridscan_core.engine.seeds import Rng, Seed
+from gridscan_core.errors import InputError
+from gridscan_core.inputs.cells import MAX_BANDS, MAX_CELLS
+from gridscan_core.lattice.kernels import Kernel, kernel_sum
+from gridscan_core.lattice.noise import Field
+from gridscan_core.lattice.windows import Disk
+
+BACKGROUNDS = ("normal", "skewed", "cauchy", "counts")
+# The effects that each change allows, and the one background that it needs, if any.
+CHANGES = {
+    "mean": (-np.inf, np.inf, None),
+    "spread": (-1.0, np.inf, None),
+    "shape": (0.0, 1.0, "normal"),
+    "tails": (0.0, 2.0, "normal"),
+    "rate": (-1.0, 1000.0, "counts"),
+}
+BASE_RATE = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedLattice:
+    values: np.ndarray = field(repr=False)
+    mask: np.ndarray = field(repr=False)  # the planted disk
+    center: tuple[int, int]
+    radius: float
+
+
+def simulate_lattice(
+    shape: tuple[int, int] = (48, 48),
+    *,
+    change: str = "mean",
+    effect: float = 1.0,
+    radius: float = 8,
+    center: tuple[int, int] | None = None,
+    background: str | None = None,
+    correlation_range: float = 0.0,
+    bands: int = 1,
+    rng: Rng = 0,
+) -> SimulatedLattice:
+    """A lattice with one planted disk, by default at a random place inside it. An effect of 0 plants nothing.
+
+    change             "mean" adds `effect`; "spread" multiplies by 1 + effect; "shape" makes two humps at
+                       ±effect with the mean and variance unchanged; "tails" gives Student's t with 1 / effect
+                       degrees of freedom; "rate" multiplies a Poisson rate by 1 + effect
+    background         "normal", "skewed" (lognormal), "cauchy" or "counts" (Poisson, mean 2)
+    correlation_range  the distance, in cells, over which the correlation of neighbours falls by a factor e
+    bands              independent bands, all changed alike
+    """
+    if np.shape(shape) != (2,):
+        raise InputError(f"shape must be (rows, columns), not {shape!r}.")
+    rows = whole_number("The number of rows", shape[0], 1, MAX_CELLS)
+    cols = whole_number("The number of columns", shape[1], 1, MAX_CELLS // rows)
+    whole_number("bands", bands, 1, MAX_BANDS)
+    number("radius", radius, 0, max(rows, cols), ends=True)
+    background, seed = _background(change, effect, background), Seed.of(rng).child("simulated lattice")
+    if center is None:
+        margins = np.minimum(int(radius), (np.array([rows, cols]) - 1) // 2)
+        row, col = margins + seed.child("place").generator().random(2) * ((rows, cols) - 2 * margins)
+        center = int(row), int(col)
+    mask = disk_mask((rows, cols), center, radius)
+
+    generator = seed.child("noise").generator()
+    if number("correlation_range", correlation_range, 0, ends=True):
+        field = Field((rows, cols), 1.0, correlation_range, correlation_range)
+        normal = np.stack([field.draw(generator, 1)[0] for _ in range(bands)], axis=2).astype(float)
+    else:
+        normal = generator.standard_normal((rows, cols, bands))
+    values = _outside(normal, background)
+    values[mask] = _inside(normal[mask], background, change, effect)
+    return SimulatedLattice(values if bands > 1 else values[..., 0], mask, (center[0], center[1]), radius)
+
+
+def disk_mask(
+    shape: tuple[int, ...], center: tuple[int, int], radius: float, aspect: float = 1.0
+) -> np.ndarray:
+    disk = Disk(aspect)
+    return disk.mask(disk.at(center, radius, shape), shape[0], shape[1])
+
+
+def population_mmd2(
+    *,
+    change: str = "mean",
+    effect: float = 1.0,
+    background: str | None = None,
+    kernel: str = "gaussian",
+    bandwidth: float = 1.0,
+) -> float:
+    """MMD²[p, q] between the background and the disk of `simulate_lattice`, by quadrature, for one band."""
+    background, normal = _background(change, effect, background), np.linspace(-6, 6, 2401)
+    density = np.exp(-(normal**2) / 2) / np.exp(-(normal**2) / 2).sum()
+    points = np.r_[_outside(normal, background), _inside(normal, background, change, effect)][:, None]
+    weights = np.r_[density, -density]
+    return max(kernel_sum(points, weights, points, weights, Kernel.fit(points, kernel, bandwidth)), 0.0)
+
+
+def _background(change: str, effect: float, background: str | None) -> str:
+    low, high, needed = CHANGES[choice("change", change, CHANGES)]
+    number(f"For a change in {change}, effect", effect, low, high, ends=True)
+    if needed and background not in (None, needed):
+        raise InputError(
+            f"A change in {change} is planted in the {needed} background, not in {background!r}."
+        )
+    return choice("background", background or needed or "normal", BACKGROUNDS)
+
+
+def _outside(normal: np.ndarray, background: str) -> np.ndarray:
+    if background == "counts":
+        return _poisson(normal, BASE_RATE)
+    if background == "cauchy":
+        return np.tan(np.pi * (ndtr(normal) - 0.5))
+    return np.exp(normal) if background == "skewed" else normal.copy()
+
+
+def _inside(normal: np.ndarray, background: str, change: str, effect: float) -> np.ndarray:
+    values = _outside(normal, background)
+    if not effect:
+        return values
+    if change == "mean":
+        return values + effect
+    if change == "spread":
+        return values + effect * (values - _outside(np.zeros(1), background))
+    if change == "tails":
+        return stdtrit(1 / effect, ndtr(normal))
+    if change == "rate":
+        return _poisson(normal, BASE_RATE * (1 + effect))
+    width, grid = np.sqrt(max(1 - effect**2, 1e-6)), np.linspace(-7, 0, 7001)
+    below = ndtri((ndtr((grid - effect) / width) + ndtr((grid + effect) / width)).clip(1e-300) / 2)
+    return -np.sign(normal) * np.interp(-np.abs(normal), below, grid)
+
+
+def _poisson(normal: np.ndarray, rate: float) -> np.ndarray:
+    counts = np.arange(int(rate + 10 * np.sqrt(rate) + 20))
+    return np.searchsorted(pdtr(counts, rate), ndtr(normal)).astype(float)

@@ -1,0 +1,88 @@
+"""Would I have seen it? A known anomaly, put into the user's own data."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gridscan_core.checks import choice, number, whole_number
+from gridscan_core.data import Lattice, Stream
+from gridscan_core.errors import InputError
+from gridscan_core.inputs.cells import Cells
+from gridscan_core.inputs.rows import Sample, as_stream
+from gridscan_core.scaling import centre_and_scale
+from gridscan_core.simulate.lattices import disk_mask
+from gridscan_core.simulate.streams import ramp
+
+
+def plant_disk(
+    values: Any, *, center: tuple[int, int], radius: float, effect: float = 1.0, change: str = "mean"
+) -> Lattice:
+    """A copy of the lattice in which a disk differs, in every band that holds amounts.
+
+    A change in "mean" adds `effect` standard deviations; one in "spread" multiplies them by 1 + effect.
+    """
+    cells = Cells.of(values)
+    lattice, amounts = cells.lattice, ~cells.is_class
+    if not amounts.any():
+        raise InputError(
+            "These cells hold classes, which have no level or spread to change. If the numbers are amounts, "
+            "read them as such."
+        )
+    # A disk costs memory by its radius, and one this large covers the lattice from anywhere.
+    covering = sum(cells.valid.shape) * max(lattice.aspect, 1 / lattice.aspect)
+    reach = min(number("radius", radius, 0, ends=True), covering)
+    inside = disk_mask(cells.valid.shape, center, reach, lattice.aspect)
+    if not (size := cells.valid[inside].sum()):
+        raise InputError("Every cell in this disk is missing. Move the disk, or give it a larger radius.")
+    grid, bands = np.atleast_3d(lattice.values).astype(float), cells.bands[amounts]
+    disk = grid[inside]
+    disk[:, bands] = _changed(disk[:, bands], cells.values[:, amounts], change, effect, 1.0)
+    grid[inside] = disk
+    note = f"What if: a change in {_in_words(change, effect)} was planted in {size:,} of the cells."
+    return replace(lattice, values=grid.reshape(lattice.values.shape), notes=(*lattice.notes, note))
+
+
+def inject_change(
+    rows: Any, *, start: int, effect: float = 1.0, change: str = "mean", drift: bool = False
+) -> Stream:
+    """A copy of the stream that changes at row `start`: at once, or with `drift` steadily up to the end.
+
+    A change in "mean" moves by `effect` standard deviations in all, shared equally by the variables, as in
+    `simulate_stream`. One in "spread" multiplies each standard deviation by 1 + effect.
+    """
+    sample = Sample.of(as_stream(rows))
+    values = sample.stream.values.astype(float)
+    first, last = sample.rows[[0, -1]]
+    if not first < whole_number("start", start, 1, len(values) - 1) <= last:
+        raise InputError(
+            f"A change at row {start:,} would have complete rows on one side only. "
+            f"Start it from row {first + 1:,} to row {last:,}."
+        )
+    strength = ramp(len(values), start, drift)[:, None]
+    if change == "mean":
+        strength /= np.sqrt(len(sample.columns))
+    values[:, sample.columns] = _changed(values[:, sample.columns], sample.values, change, effect, strength)
+    note = (
+        f"What if: a {'drift' if drift else 'jump'} in {_in_words(change, effect)} was injected at row "
+        f"{start:,}, counted from 0."
+    )
+    return replace(sample.stream, values=values, notes=(*sample.stream.notes, note))
+
+
+def _changed(
+    values: np.ndarray, tested: np.ndarray, change: str, effect: float, strength: np.ndarray | float
+) -> np.ndarray:
+    """`values` may have gaps. The `tested` ones, which have none, give the centre and the scale."""
+    choice("change", change, ("mean", "spread"))
+    size = number("effect", effect, -1 if change == "spread" else -np.inf, ends=True) * strength
+    centre, scale = centre_and_scale(tested)
+    return values + size * (scale if change == "mean" else values - centre)
+
+
+def _in_words(change: str, effect: float) -> str:
+    return (
+        f"level (by {effect:g} times the standard deviation)"
+        if change == "mean"
+        else f"spread (times {1 + effect:g})"
+    )

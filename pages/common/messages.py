@@ -1,0 +1,51 @@
+"""Verdicts, and refusals of bad input."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from gridscan_core.errors import InputError
+from gridscan_core.report.verdicts import Verdict
+from pages.common.text import plain
+
+BADGES = {
+    "found": ":orange-badge[:material/radar: Found]",
+    "no evidence": ":gray-badge[:material/remove: No evidence]",
+    "undecided": ":gray-badge[:material/help: Cannot decide]",
+}
+P_VALUE = (
+    "The p-value, p, is how often chance alone would give something at least this striking. The smaller it "
+    "is, the stronger the evidence. A large one does not show that nothing is there."
+)
+TERMS = {
+    "median": "The median is the middle value: half lie below it.",
+    "standard deviation": "The standard deviation is a value's typical distance from the mean.",
+    "interquartile range": "The interquartile range is the width of the middle half of the values.",
+    "correlation": "Correlation is how closely two variables move together, from −1 to 1.",
+}
+
+
+class ChoiceNeededError(InputError):
+    """Nothing is wrong with the data, but the visitor has to choose something first."""
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show bad input as its message alone, and go on after the block."""
+    try:
+        yield
+    except ChoiceNeededError as prompt:
+        st.info(plain(prompt), icon=":material/arrow_back:")
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+
+
+def show_verdict(verdict: Verdict) -> None:
+    details = " ".join(verdict.details)
+    about = "\n\n".join([P_VALUE, *(meaning for term, meaning in TERMS.items() if term in details)])
+    with st.container(border=True, key="verdict", gap="xsmall"):
+        st.subheader(plain(verdict.headline), anchor=False, help=about)
+        st.markdown(f"{BADGES[verdict.status]} {plain(details)}")
+        if verdict.dependence:
+            st.caption(plain(verdict.dependence))

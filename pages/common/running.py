@@ -1,0 +1,82 @@
+"""Running a step of the core: once, with a progress bar, and no longer than anyone is waiting for it."""
+
+import inspect
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from typing import Any
+
+import streamlit as st
+
+from gridscan_core.compiling import is_compiling
+from gridscan_core.report.exports.recipe import Part, Step
+from pages.common.cache import Cache
+
+TICK = 0.05  # seconds between looks at whether a control has changed
+PATIENCE = 0.4  # seconds before a bar is shown
+COMPILING = "Compiling the fast routines for this computer. This happens once, and takes up to half a minute."
+STATUS_STYLE = """<style>
+.st-key-progress { position: fixed; z-index: 1000000; bottom: 1rem; right: 1rem; width: min(26rem, 88vw); }
+.st-key-progress .stProgress { padding: 1rem; border: 1px solid; border-radius: 8px; background: Canvas; }
+</style>"""
+
+_shared = Cache(400 * 2**20)  # only of examples and generated data
+
+
+def run(step: Step | Part, label: str = "Working") -> Any:
+    """What the step gives. It is computed only if neither it nor an equal step has been."""
+    if isinstance(step, Part):
+        return getattr(run(step.step, label), step.attribute)
+    if step.digest:  # the upload panel has read the file already
+        return st.session_state[f"read_{step.function.__name__}"]
+    cache = st.session_state.setdefault("results", Cache(200 * 2**20)) if step.is_private else _shared
+    # The inputs are fetched even on a hit, so that they stay as fresh in the cache as what is made of them.
+    arguments = [run(each, label) if isinstance(each, Step | Part) else each for each in step.arguments]
+    if (result := cache.get(step.key)) is None:
+        takes_progress = "progress" in inspect.signature(step.function).parameters
+
+        def work(progress: Callable[[float], None]) -> Any:
+            return step.function(
+                *arguments, **step.options, **{"progress": progress} if takes_progress else {}
+            )
+
+        cache.put(step.key, result := watched(work, label))
+    return result
+
+
+def reading(name: str, reader: Callable[..., Any], upload: Any) -> Step:
+    """The step that stands for a visitor's file."""
+    st.session_state[f"read_{reader.__name__}"] = upload.data
+    return Step(name, reader, (upload.name,), upload.options, upload.digest)
+
+
+def watched(work: Callable[[Callable[[float], None]], Any], label: str) -> Any:
+    """Do `work(progress)` on another thread. Streamlit stops this one when a control changes, and so both."""
+    done, abandoned = [0.0], threading.Event()
+
+    def progress(share: float) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        done[0] = share
+
+    pool, start = ThreadPoolExecutor(1), time.monotonic()
+    future = pool.submit(work, progress)
+    try:
+        while not wait([future], TICK).done:
+            if time.monotonic() - start > PATIENCE:
+                st.session_state["status"].progress(done[0], COMPILING if is_compiling() else label)
+            else:
+                st.session_state.get("status")  # reading the state is enough to be stopped
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False)
+    if time.monotonic() - start > PATIENCE:
+        st.session_state["status"].empty()
+    return future.result()
+
+
+def reserve_status() -> None:
+    """Keep a place for progress bars. It floats above the page, so nothing moves when one appears."""
+    st.html(STATUS_STYLE)
+    st.session_state["status"] = st.container(key="progress").empty()

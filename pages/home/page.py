@@ -1,0 +1,45 @@
+"""What gridscan is for, and the way to each page."""
+
+import streamlit as st
+
+import gridscan_core as gs
+from gridscan_core.report.figures.home import grid_sketch, series_sketch
+
+MORE = [
+    ("two_samples", "Compare two groups", "compare_arrows", "Do two sets of rows differ, in any way at all?"),
+    ("monitor", "Watch a process", "monitor_heart", "Learn what is normal, then get an alarm when it stops."),
+    ("power", "Plan a study", "query_stats", "How small a change would you catch?"),
+    ("learn", "Learn how it works", "school", "Eight short lessons, each with something to move."),
+]
+
+with st.container(horizontal_alignment="center"), st.container(width=1050):
+    st.title("Is there really something in your data?", anchor=False)
+    st.markdown(
+        "**gridscan** finds an odd patch in a grid, or a change in a series. It says where, how it "
+        "differs, and how often chance alone would give the like. It assumes no bell curve, and it allows "
+        "for neighbours that resemble each other, which fool most tests."
+    )
+    left, right = st.columns(2, border=True)
+    still = {"staticPlot": True}
+    with left:
+        st.page_link("pages/lattice/page.py", label="**Find a region in a grid**", icon=":material/grid_on:")
+        st.plotly_chart(
+            grid_sketch(gs.simulate_lattice((30, 60), effect=1.6, center=(14, 38))),
+            config=still,
+            alt="A grid with a disk marked",
+        )
+        st.caption("Field trials, maps, rasters, pictures, or points with coordinates.")
+    with right:
+        st.page_link(
+            "pages/stream/page.py", label="**Find changes in a series**", icon=":material/show_chart:"
+        )
+        st.plotly_chart(
+            series_sketch(gs.simulate_stream(140, 1, effect=2.2, start=85)),
+            config=still,
+            alt="A series with a jump marked",
+        )
+        st.caption("Anything with a row for each time: sensors, sales, river flows.")
+    for column, (page, label, icon, about) in zip(st.columns(4, border=True), MORE, strict=True):
+        column.page_link(f"pages/{page}/page.py", label=f"**{label}**", icon=f":material/{icon}:")
+        column.caption(about)
+    st.caption("Your files stay on the computer that runs gridscan, and only for as long as your visit.")

@@ -1,0 +1,137 @@
+"""The detail under the map. Each function fills one tab."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+import gridscan_core as gs
+from gridscan_core.engine.calibrate import critical_value
+from gridscan_core.lattice.region import Region
+from gridscan_core.lattice.scan import ScanResult
+from gridscan_core.report.exports import shapes, tables
+from gridscan_core.report.exports.recipe import Part, Step
+from gridscan_core.report.figures.distributions import null_histogram
+from gridscan_core.report.figures.lattice import (
+    band_values,
+    colour_limits,
+    evidence_map,
+    found_outlines,
+    inside_outside,
+    value_map,
+)
+from gridscan_core.report.figures.style import bare
+from pages.common.charts import chart, table
+from pages.common.controls import slider
+from pages.common.running import run, watched
+from pages.common.share import Download, share
+from pages.common.sources import Source
+
+MMD = (
+    "MMD² (maximum mean discrepancy) measures how unlike two sets of values are, in level, spread or shape. "
+    "It averages 0 when they are alike, so it can fall a little below."
+)
+NULL = "Grey: the same search on rearranged cells (resamples). A score past “Needed” is a finding."
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    source: Source
+    data: Step | Part
+    step: Step
+    scan: ScanResult
+    band: int
+    region: Region  # the one that is looked at closely
+
+    def options(self, *names: str) -> dict[str, Any]:
+        return {name: self.step.options[name] for name in names}
+
+
+def regions_tab(view: View) -> None:
+    table(tables.regions_table(view.scan))
+    region = view.region
+    certainty, mmd2 = watched(lambda _: (region.certainty, region.mmd2), "Weighing the boundary")
+    left, right = st.columns([3, 2], gap="large", vertical_alignment="center")
+    with left:
+        chart(
+            evidence_map(view.scan.cells.lattice, certainty, "Chance of being inside", height=380),
+            "certainty",
+            "How sure the boundary is",
+        )
+    right.markdown("If there is a region here, bright cells surely belong to it, and orange ones may.")
+    right.caption(f"Its inside and outside differ by an MMD² of {mmd2:.3g}. {MMD}")
+
+
+def scores_tab(view: View) -> None:
+    lattice = view.scan.cells.lattice
+    most = max(max(lattice.values.shape[:2]) // 2, 2)
+    radius = slider(
+        "Radius of the disk, in cells",
+        "score_radius",
+        (1, most),
+        min(max(round(view.scan.best.radius), 1), most),
+        1,
+        width=420,
+    )
+    step = Step(
+        "scores", gs.mmd_map, (view.data,), {"radius": radius, "clip": True, **view.options("kernel")}
+    )
+    picture = evidence_map(
+        lattice, run(step, "Scoring every disk"), "MMD²", found_outlines(view.scan), height=480
+    )
+    about = (
+        f"Each cell shows how much the disk around it differs from the rest. {MMD} Small disks score high "
+        "by chance, so the verdict judges each size by its own standard."
+    )
+    chart(picture, "scores", caption=about)
+
+
+def chance_tab(view: View) -> None:
+    scan, lattice = view.scan, view.scan.cells.lattice
+    grids = {"The data": lattice.values, "Shuffled": scan.lookalike(independent=True)}
+    about = "Each resample shuffles the cells, and is searched just as the data were."
+    if scan.fields:
+        grids["A resample"] = watched(lambda _: scan.lookalike(), "Drawing a resample")
+        about = (
+            "A textbook test compares the data with shuffles. These resamples are as smooth as the data, "
+            "which is fairer."
+        )
+    limits = colour_limits(band_values(lattice, view.band))
+    for column, (title, values) in zip(st.columns(len(grids)), grids.items(), strict=True):
+        with column:
+            chart(bare(value_map(lattice, band=view.band, values=values, limits=limits), 300), title, title)
+    st.caption(f"{about} The p-value is the share of resamples that score as high as the data.")
+
+
+def share_tab(view: View) -> None:
+    scan, lattice, findings = view.scan, view.scan.cells.lattice, tables.regions_table(view.scan)
+    downloads: list[Download] = [
+        ("Findings", "regions.csv", lambda: tables.to_csv(findings)),
+        ("Mask", "mask.csv", lambda: tables.to_csv(pd.DataFrame(tables.region_labels(scan)), header=False)),
+        ("Data", "grid.csv", lambda: tables.to_csv(tables.lattice_table(lattice))),
+    ]
+    if shapes.has_place_on_earth(scan):
+        downloads.append(("GeoJSON", "regions.geojson", lambda: shapes.regions_geojson(scan)))
+
+    def figures() -> dict[str, Any]:
+        return {
+            "Where": value_map(lattice, found_outlines(scan), band=view.band),
+            "Inside against outside": inside_outside(scan.best, view.band),
+            "The data against chance": null_chart(scan),
+        }
+
+    share(
+        view.source, view.step, gs.verdict(scan), figures, downloads, findings=findings, notes=lattice.notes
+    )
+
+
+def null_chart(scan: ScanResult, height: int = 320) -> Any:
+    needed = critical_value(scan.null_distribution, scan.alpha)
+    return null_histogram(
+        scan.null_distribution,
+        scan.statistic,
+        "Score of the most unusual patch",
+        critical=needed,
+        height=height,
+    )

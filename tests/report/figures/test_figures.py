@@ -1,0 +1,107 @@
+import html
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import gridscan_core as gs
+from gridscan_core.report.figures import lattice, monitor, pairs, paths, series
+
+# Short enough to be shown whole: a tag, a formula and a hover field.
+NAME = "<b>$x$%{y}"
+
+
+def texts(part):
+    if isinstance(part, dict | list):
+        for each in part.values() if isinstance(part, dict) else part:
+            yield from texts(each)
+    elif isinstance(part, str):
+        yield part
+
+
+def assert_name_stays_text(figure):
+    written = list(texts(json.loads(figure.to_json())))
+    assert any(NAME in html.unescape(text) for text in written)
+    assert not [
+        text for text in written if "<b>" in text or "$x" in text or "$%{y}" in text or ";%{y}" in text
+    ]
+
+
+@pytest.fixture(scope="module")
+def stream():
+    labels = pd.Index([f"{NAME}{row}" for row in range(60)], name=NAME)
+    return gs.Stream(gs.simulate_stream(60, 2, effect=5, start=50).values, (NAME, f"{NAME}2"), labels)
+
+
+@pytest.mark.parametrize("classes", [{}, {NAME: {0: NAME, 1: "other"}}])
+def test_names_stay_text_on_maps(classes):
+    values = (np.random.default_rng(0).random((10, 10)) < 0.5) * 1.0
+    grid = gs.Lattice(values, (NAME,), gs.Axis(NAME, labels=(NAME,) * 10), gs.Axis(NAME), classes)
+    scan = gs.scan_lattice(grid, n_resamples=19)
+    assert_name_stays_text(lattice.value_map(grid, lattice.found_outlines(scan), clickable=True))
+    assert_name_stays_text(lattice.evidence_map(grid, values, "Score"))
+    assert_name_stays_text(lattice.inside_outside(scan.best))
+
+
+def test_names_stay_text_on_series(stream):
+    replay = gs.replay_stream(stream, baseline=50, run_length=50)
+    for figure in (
+        series.series_chart(stream, [0]),
+        series.series_chart(stream, [0, 1], found=gs.detect_changes(stream, n_resamples=19)),
+        series.removal_chart(gs.remove_pattern(stream, trend=True), [0]),
+        monitor.watched_chart(replay, [0, 1]),
+        monitor.evidence_chart(replay),
+    ):
+        assert_name_stays_text(figure)
+
+
+def test_names_stay_text_on_pairs_and_evidence(stream):
+    data = gs.prepare_stream(stream, n_resamples=19)
+    espm, samples, plane = gs.espm_test(data), gs.mst_test(data, [NAME, "b"] * 30), pairs.Plane.of(data)
+    trends = gs.spearman_trends(data)
+    for figure in (
+        pairs.pairs_chart(espm, plane),
+        pairs.arcs_chart(espm),
+        pairs.groups_chart(samples, plane),
+        pairs.distances_chart(samples),
+        paths.hotelling_chart(gs.jjs_test(data)),
+        paths.trends_chart(trends, 0.05),
+        paths.evidence_chart(trends, trends.pvalue < 0.05, ("Chosen", "Not chosen"), 0.05),
+    ):
+        assert_name_stays_text(figure)
+
+
+def test_a_long_series_is_thinned_but_keeps_its_spikes():
+    values = np.random.default_rng(0).normal(size=(200_001, 1))
+    values[[123_457, 200_000], 0] = 50, -60
+    values[1_000:3_000] = np.nan
+    (line,) = series.series_chart(gs.Stream(values, ("a",), pd.RangeIndex(len(values))), [0]).data
+    assert len(line.x) <= series.MOST_POINTS
+    assert {123_457, 200_000} <= set(line.x)
+    assert np.isnan(line.y).any(), "a gap is not bridged"
+
+
+def test_a_large_lattice_is_averaged_in_place_and_has_few_click_targets():
+    rows, cols = np.indices((600, 900))
+    grid = gs.Lattice(1000.0 * rows + cols, y=gs.Axis("y", 50, -0.5), x=gs.Axis("x", 10, 2))
+    heat, targets = lattice.value_map(grid, clickable=True).data
+    assert heat.z.size <= lattice.MOST_DRAWN
+    row, col = (heat.y0 + 7 * heat.dy - 50) / -0.5, (heat.x0 + 9 * heat.dx - 10) / 2
+    assert_allclose(heat.z[7, 9], 1000 * row + col)
+    assert len(targets.x) <= lattice.MOST_CLICKABLE
+    assert_allclose(np.c_[targets.y, targets.x], (50, 10) + targets.customdata[:, :2] * (-0.5, 2))
+
+
+def test_many_edges_are_thinned(stream):
+    edges = np.random.default_rng(0).integers(60, size=(50_000, 2))
+    drawn = pairs.Plane.of(gs.prepare_stream(stream)).edges(edges, "red")
+    assert pairs.MOST_EDGES / 2 < np.isnan(drawn["x"]).sum() <= pairs.MOST_EDGES
+
+
+def test_a_border_runs_along_the_outer_sides_of_cells():
+    sides = lattice.border(np.array([[0, 0, 0], [0, 1, 1]], bool)).reshape(-1, 3, 2)
+    middles = {(0.5, 1), (0.5, 2), (1.5, 1), (1.5, 2), (1, 0.5), (1, 2.5)}
+    assert set(map(tuple, sides[:, :2].mean(axis=1))) == middles
+    assert np.isnan(sides[:, 2]).all()
