@@ -1,0 +1,1 @@
+"""The sets of observations that a search tries."""

@@ -1,0 +1,1 @@
+"""How far a set of observations stands out from the rest."""
