@@ -8,9 +8,8 @@ from gridscan_core.engine.calibrate import JointTest
 from gridscan_core.engine.progress import Progress, report, stage
 from gridscan_core.engine.seeds import Seed
 
-FIRST_SHARE = (
-    0.6  # of the progress bar. How many rounds will follow is not known, so each takes this of the rest
-)
+# How many rounds will follow is not known, so each takes this share of what is left of the progress bar.
+FIRST_SHARE = 0.6
 
 
 class Search(Protocol):
