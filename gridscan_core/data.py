@@ -35,6 +35,14 @@ class Lattice:
 
 
 @dataclass(frozen=True, eq=False)
+class Pivot:
+    """How a long table became a stream: its columns are each variable in turn, for each series."""
+
+    variables: tuple[str, ...]
+    series: np.ndarray = field(repr=False)  # for each row of the table, the number of its series
+
+
+@dataclass(frozen=True, eq=False)
 class Stream:
     """Observations in time order."""
 
@@ -45,3 +53,6 @@ class Stream:
     groups: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()  # what a reader guessed or left out, in plain sentences
     period: float | None = None  # in rows, of a cycle that was taken out. The spread may still follow it
+    # Every column as it was read, tested or not. Its index is the row of `values` that each row went to.
+    table: pd.DataFrame | None = field(default=None, repr=False)
+    pivot: Pivot | None = field(default=None, repr=False)

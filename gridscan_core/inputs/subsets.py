@@ -51,4 +51,12 @@ def every_nth(rows: Any, step: int) -> Stream:
     stream, kept = as_stream(rows), slice(None, None, whole_number("step", step, 1))
     groups = {name: labels[kept] for name, labels in stream.groups.items()}
     period = stream.period / step if stream.period and stream.period >= 2 * step else None
-    return replace(stream, values=stream.values[kept], index=stream.index[kept], groups=groups, period=period)
+    table, pivot = stream.table, stream.pivot
+    if table is not None:
+        stays = table.index % step == 0
+        table, pivot = (
+            table[stays].set_axis(table.index[stays] // step),
+            pivot and replace(pivot, series=pivot.series[stays]),
+        )
+    values, index = stream.values[kept], stream.index[kept]
+    return replace(stream, values=values, index=index, groups=groups, period=period, table=table, pivot=pivot)

@@ -1,5 +1,6 @@
 """Which columns of a table are coordinates, and which rows belong to one map."""
 
+from dataclasses import dataclass
 from itertools import combinations
 from string import ascii_lowercase
 
@@ -27,6 +28,26 @@ _PAIRS = (
     (LATITUDE, LONGITUDE),
 )
 DESIGN = r"year|yr|season|field|site|loc(ation)?|trial|env|rep(licate)?|block|date|time|day|month|layer"
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    """Where each row of a table lies. Each is named for its column, and NaN where a row has no place."""
+
+    y: pd.Series
+    x: pd.Series
+    degrees: bool  # latitude and longitude. Across the date line, the longitudes run on past 180
+
+
+def find_coordinates(table: Table, y: str | None, x: str | None, log: ReadingLog) -> Coordinates:
+    """The coordinates in the columns `y` and `x`, which are found by their names if None."""
+    frame, guess = table.frame, guess_coordinates(table) or (None, None)
+    y, x = log.choose("y", y, guess[0], frame.columns), log.choose("x", x, guess[1], frame.columns)
+    if y is None or x is None or y == x:
+        raise InputError(
+            f"Choose the two columns of coordinates (x and y) from: {listed(frame.columns, 12)}."
+        )
+    return Coordinates(frame[y], frame[x], named(y, LATITUDE) and named(x, LONGITUDE))
 
 
 def guess_coordinates(table: Table) -> tuple[str, str] | None:

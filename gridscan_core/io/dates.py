@@ -46,11 +46,10 @@ def parse_clocks(text: pd.Series) -> pd.Series:
 
 
 def _parse_iso(text: pd.Series, log: ReadingLog) -> pd.Series:
-    zoned = text.str.contains(r":\d\d(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d:?(?:\d\d)?)$").any()
-    if zoned:
-        log.note(f"The times in “{text.name}” are shown in UTC.")
-    times = pd.to_datetime(text.str.removesuffix(" UTC"), format="ISO8601", errors="coerce", utc=True)
-    return times.dt.tz_localize(None)
+    text = text.str.replace(" UTC", "Z")
+    times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    zoned = text[times.notna() & text.str.contains(r":\d\d(?:\.\d+)? ?(?:Z|[-+]\d\d:?(?:\d\d)?)$")]
+    return times.dt.tz_convert(pd.Timestamp(zoned.iloc[0]).tz if len(zoned) else None)
 
 
 def _parse(text: pd.Series, formats: Sequence[str]) -> pd.Series:

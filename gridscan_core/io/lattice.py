@@ -18,7 +18,7 @@ from gridscan_core.io.matrix import looks_like_records, read_matrix
 from gridscan_core.io.raster import read_raster
 from gridscan_core.io.shrink import PixelOptions, band_names, choose_factor, in_blocks, read_blocks
 from gridscan_core.io.source import Source, load
-from gridscan_core.io.table import Table, TableOptions, read_table
+from gridscan_core.io.table import Table, TableOptions, parse_table
 
 
 def read_lattice(
@@ -69,7 +69,7 @@ def read_lattice(
     elif kind in ("text", "excel", "parquet"):
         options = TableOptions(sheet, separator, encoding, decimal, header_row, missing)
         located = LocatedOptions(layout, columns, tuple(dict(where or ()).items()), cell_size, combine)
-        lattice = _from_table(read_table(content, kind, options, log), y, x, located, row_labels, log)
+        lattice = _from_table(parse_table(content, kind, options, log), y, x, located, row_labels, log)
         may_be_codes = "combine" not in log.settings or log.settings["combine"].value is None
     elif lattice is None:
         lattice, may_be_codes = read_image(content, pixels, log), False

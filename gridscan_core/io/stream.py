@@ -12,9 +12,10 @@ from gridscan_core.errors import InputError
 from gridscan_core.io import limits
 from gridscan_core.io.arrays import read_npy
 from gridscan_core.io.columns import as_text, is_number, is_text, is_whole
+from gridscan_core.io.events import count_events
 from gridscan_core.io.log import ReadingLog, counted, listed
 from gridscan_core.io.source import Source, load
-from gridscan_core.io.table import Table, TableOptions, read_table, table_from_frame
+from gridscan_core.io.table import Table, TableOptions, parse_table, table_from_frame
 from gridscan_core.io.timeline import Timeline, bookkeeping, find_timeline, timeline_of
 
 
@@ -54,7 +55,7 @@ def read_stream(
         table = _table_from_array(read_npy(content), missing, log)
     else:
         options = TableOptions(sheet, separator, encoding, decimal, header_row, missing)
-        table = read_table(content, kind, options, log)
+        table = parse_table(content, kind, options, log)
     limits.check(len(table.frame), limits.MAX_STREAM_ROWS, "rows in a stream")
 
     times = (False, *table.frame.columns)
@@ -124,6 +125,9 @@ def _assemble(
     reason = "they count time or rows" if columns is None else "not chosen"
     log.left_out("column", [name for name in numeric if name not in kept], reason)
     log.left_out("column", [n for n in others if n not in kept and not is_number(frame[n])], "not numbers")
+    if not chosen and not numeric and timeline and timeline.labels.dtype.kind == "M":
+        counts = count_events(pd.DatetimeIndex(timeline.labels.dropna()), None, log)
+        return Stream(counts.to_numpy(float)[:, None], ("events",), counts.index)
     if not chosen:
         raise InputError(
             "There is no column of numbers to test. Check the columns, separator and header row."
@@ -135,7 +139,9 @@ def _assemble(
         rows = listed(frame.index[gaps].tolist())
         log.note(f"Values are missing in {counted(gaps.sum(), 'row')} ({rows}). Such rows keep their place.")
     labels = {name: as_text(frame[name]).to_numpy(dtype=object, na_value=None) for name in groups}
-    return Stream(values, tuple(chosen), _index(timeline, len(frame), log), labels)
+    return Stream(
+        values, tuple(chosen), _index(timeline, len(frame), log), labels, table=frame.reset_index(drop=True)
+    )
 
 
 def _index(timeline: Timeline | None, length: int, log: ReadingLog) -> pd.Index:
@@ -164,4 +170,5 @@ def _in_time_order(stream: Stream, log: ReadingLog) -> Stream:
         log.note(f"The rows were sorted by “{stream.index.name}”.")
         order = times.argsort(kind="stable").to_numpy()
     groups = {name: labels[order] for name, labels in stream.groups.items()}
-    return replace(stream, values=stream.values[order], index=stream.index[order], groups=groups)
+    table = None if stream.table is None else stream.table.iloc[order].reset_index(drop=True)
+    return replace(stream, values=stream.values[order], index=stream.index[order], groups=groups, table=table)

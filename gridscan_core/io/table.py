@@ -21,7 +21,7 @@ from gridscan_core.io.excel import read_excel
 from gridscan_core.io.header import find_body
 from gridscan_core.io.log import ReadingLog, counted, listed
 from gridscan_core.io.numbers import choose_decimal, number_named
-from gridscan_core.io.source import decoding
+from gridscan_core.io.source import Source, decoding, load
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,17 @@ class Table:
     header: tuple[str, ...] | None  # as written, so "" above a column without a name
 
 
-def read_table(content: bytes, kind: str, options: TableOptions, log: ReadingLog) -> Table:
+def read_table(source: Source | pd.DataFrame, options: TableOptions, log: ReadingLog) -> Table:
+    """The table in a file or a frame, with each column as floats, times or text."""
+    if isinstance(source, pd.DataFrame):
+        return table_from_frame(source, options.missing, log)
+    content, kind = load(source)
+    if kind not in ("text", "excel", "parquet"):
+        raise InputError("The file is a picture or a grid, and no table. Read it as a lattice.")
+    return parse_table(content, kind, options, log)
+
+
+def parse_table(content: bytes, kind: str, options: TableOptions, log: ReadingLog) -> Table:
     if kind == "parquet":
         return table_from_frame(_read_parquet(content), options.missing, log)
     if kind == "excel":

@@ -30,7 +30,7 @@ def read(columns, /, **options):
 def test_spellings_of_dates(form, step):
     times = pd.date_range("2023-12-29", periods=6, freq=step)
     stream = read({"flow": FLOW[::-1], "date": times.strftime(form)[::-1]})
-    assert (stream.index == times).all()
+    assert (stream.index.tz_localize(None) == times).all()
     assert stream.values[:, 0].tolist() == FLOW
 
 
