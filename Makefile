@@ -1,8 +1,8 @@
 # make run    serve the dashboard; Streamlit's flags go in ARGS, as in: make run ARGS="--server.port 8600"
 # make test   the linters, then the tests; pytest's flags go in ARGS
-PYTHON ?= python3
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Python compiles the few modules that are used when it first imports them, far sooner than pip does all.
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile --quiet
 
@@ -29,16 +29,16 @@ format: install
 
 install: $(VENV)/.test-ready
 
-$(BIN)/pip:
+$(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "gridscan needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.11"; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.run-ready: requirements.txt | $(BIN)/pip
+$(VENV)/.run-ready: requirements.txt | $(VENV)/pyvenv.cfg
 	@echo "Installing the dependencies into $(VENV). This happens once, and takes a minute or so."
 	$(INSTALL) -r requirements.txt
 	@touch $@
 
-$(VENV)/.test-ready: requirements.txt pyproject.toml | $(BIN)/pip
+$(VENV)/.test-ready: requirements.txt pyproject.toml | $(VENV)/pyvenv.cfg
 	$(INSTALL) --editable ".[test]"
 	@touch $(VENV)/.run-ready $@

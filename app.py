@@ -5,7 +5,9 @@ from starlette.formparsers import MultiPartParser
 
 from pages.common.look import set_look
 from pages.common.messages import refusals
-from pages.common.running import reserve_status
+from pages.common.running import release_unshown, reserve_status
+from pages.common.view import open_view
+from pages.common.visits import ending_visits, note_visit
 
 PAGES = {
     "home": ("Home", "home"),
@@ -35,11 +37,14 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · gridscan")
+    note_visit()
     set_look()
+    open_view(page.url_path)
+    release_unshown()
     reserve_status()
     with refusals():
         page.run()
 
 
 # A function, not a script: otherwise Streamlit's own router would serve the `pages` folder.
-app = st.App(main)
+app = st.App(main, lifespan=ending_visits)

@@ -33,7 +33,8 @@ from gridscan_core.published.selection import select_variables
 from gridscan_core.published.spearman import spearman_trends
 from gridscan_core.published.spm import spm_test
 from gridscan_core.published.two_samples import crossmatch_test, mst_test
-from gridscan_core.report.verdicts import verdict
+from gridscan_core.report.exports.report import findings, save_report
+from gridscan_core.report.verdicts import Verdict, verdict
 from gridscan_core.simulate.lattices import population_mmd2, simulate_lattice
 from gridscan_core.simulate.streams import simulate_stream
 from gridscan_core.simulate.whatif import inject_change, plant_disk
@@ -50,6 +51,7 @@ __all__ = [
     "Lattice",
     "Stream",
     "StreamMonitor",
+    "Verdict",
     "__version__",
     "bridge_critical_value",
     "bridge_pvalue",
@@ -62,6 +64,7 @@ __all__ = [
     "espm_paths",
     "espm_test",
     "every_nth",
+    "findings",
     "gaussian_scan_test",
     "growing_power_study",
     "inject_change",
@@ -82,6 +85,7 @@ __all__ = [
     "relaxed_espm_test",
     "remove_pattern",
     "replay_stream",
+    "save_report",
     "scan_lattice",
     "scm_test",
     "select_variables",

@@ -14,7 +14,7 @@ from gridscan_core.nulls.shuffle import Shuffle
 from gridscan_core.power import power_study
 from gridscan_core.published.espm import espm_test
 from gridscan_core.published.jjs import jjs_test
-from gridscan_core.simulate.lattices import SimulatedLattice, disk_mask
+from gridscan_core.simulate.lattices import SimulatedLattice, disk_mask, simulate_lattice
 from gridscan_core.simulate.streams import NOISES, simulate_stream
 
 RADII = (1, 1.5, 2, 3, 4, 6, 8)
@@ -78,7 +78,9 @@ class Searching:
 
 
 def searching(side: int, radius: int, runs: int = 1_000) -> Searching:
+    """The first grid, the example, is the one that `simulate_lattice` gives with no effect."""
     grids = _noise(side, runs)
+    grids[0] = simulate_lattice((side, side), radius=radius, effect=0.0).values
     means = disk_means(grids, radius)
     fixed, best = means[:, 0, 0].copy(), means.max(axis=(1, 2))
     row, col = np.unravel_index(means[0].argmax(), means[0].shape)

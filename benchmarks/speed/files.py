@@ -12,8 +12,8 @@ import gridscan_core as gs
 from benchmarks.speed.functions import GRID, LONG, SERIES, lattice, on, stream
 from benchmarks.speed.measure import small_and_large
 from gridscan_core.report.exports import shapes, tables
+from gridscan_core.report.exports.contents import contents
 from gridscan_core.report.exports.report import html_report
-from gridscan_core.report.figures.lattice import found_outlines, value_map
 
 
 def dated(shape, rng):
@@ -58,8 +58,7 @@ def scanned(shape, rng):
 
 
 def report(scan):
-    figure = value_map(scan.cells.lattice, found_outlines(scan))
-    return html_report("A grid", gs.verdict(scan), {"Where": figure}, findings=tables.regions_table(scan))
+    return html_report(contents(scan), "A grid")
 
 
 def as_csv(table):

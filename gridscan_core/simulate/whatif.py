@@ -14,6 +14,14 @@ from gridscan_core.scaling import centre_and_scale
 from gridscan_core.simulate.lattices import disk_mask
 from gridscan_core.simulate.streams import ramp
 
+MARK = "What if: "  # opens the note that altered data carry with them
+
+
+def what_if(notes: tuple[str, ...]) -> str:
+    """What was planted in the data that have these notes, as a warning; empty if nothing was."""
+    planted = " ".join(note.removeprefix(MARK).capitalize() for note in notes if note.startswith(MARK))
+    return planted and f"These are not the data as they were given. {planted}"
+
 
 def plant_disk(
     values: Any, *, center: tuple[int, int], radius: float, effect: float = 1.0, change: str = "mean"
@@ -39,7 +47,7 @@ def plant_disk(
     disk = grid[inside]
     disk[:, bands] = _changed(disk[:, bands], cells.values[:, amounts], change, effect, 1.0)
     grid[inside] = disk
-    note = f"What if: a change in {_in_words(change, effect)} was planted in {size:,} of the cells."
+    note = f"{MARK}a change in {_in_words(change, effect)} was planted in {size:,} of the cells."
     return replace(lattice, values=grid.reshape(lattice.values.shape), notes=(*lattice.notes, note))
 
 
@@ -64,7 +72,7 @@ def inject_change(
         strength /= np.sqrt(len(sample.columns))
     values[:, sample.columns] = _changed(values[:, sample.columns], sample.values, change, effect, strength)
     note = (
-        f"What if: a {'drift' if drift else 'jump'} in {_in_words(change, effect)} was injected at row "
+        f"{MARK}a {'drift' if drift else 'jump'} in {_in_words(change, effect)} was injected at row "
         f"{start:,}, counted from 0."
     )
     return replace(sample.stream, values=values, notes=(*sample.stream.notes, note))

@@ -23,17 +23,24 @@ class Cache:
                 self._entries.move_to_end(key)
             return self._entries.get(key)
 
-    def put(self, key: str, value: Any, *, spared: int = 8) -> None:
-        """The latest `spared` entries stay whatever they weigh: one page needs them all at once."""
+    def put(self, key: str, value: Any) -> None:
         with self._lock:
             self._entries[key] = value
             self._entries.move_to_end(key)
-            seen: set[int] = set()
+        self.trim()
+
+    def trim(self) -> None:
+        """Keep the newest entries that fit. One that is too heavy by itself costs no other its place."""
+        with self._lock:
+            counted: set[int] = set()
             total = 0
-            for age, old in enumerate(reversed(list(self._entries))):
-                total += _weight(self._entries[old], seen)
-                if age >= MOST_ENTRIES or (age >= spared and total > self.most_bytes):
-                    del self._entries[old]
+            for age, key in enumerate(reversed(list(self._entries))):
+                seen = set(counted)
+                weight = _weight(self._entries[key], seen)
+                if age >= MOST_ENTRIES or total + weight > self.most_bytes:
+                    del self._entries[key]
+                else:
+                    counted, total = seen, total + weight
 
 
 def _weight(value: Any, seen: set[int]) -> int:

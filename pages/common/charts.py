@@ -7,6 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from gridscan_core.report.exports.contents import Picture
+from gridscan_core.report.exports.tables import as_shown
 from pages.common.text import plain
 
 CONFIG = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
@@ -36,21 +38,12 @@ def _fitted(key: str, most: int, tallness: float, frame: tuple[int, int]) -> str
     </style>"""
 
 
+def show(picture: Picture, key: str, *, titled: bool = True) -> None:
+    """A picture that the report has too."""
+    chart(picture.figure, key, picture.heading if titled else "", plain(picture.caption))
+
+
 def table(frame: pd.DataFrame) -> None:
     """A short table whose sentences wrap."""
-    shown = frame.astype(object).map(_cell).rename(columns=plain)
+    shown = as_shown(frame).map(plain).rename(columns=plain)
     st.table(shown, hide_index=True, border="horizontal", height=420 if len(frame) > 8 else "content")
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        value = "" if pd.isna(value) else f"{value:.3g}" if abs(value) < 10 else f"{round(value, 4):.12g}"
-    return plain(value)
-
-
-def open_tab(names: list[str], key: str) -> tuple[str, Any]:
-    """The name and container of the open tab. Only that one is filled, so the others compute nothing."""
-    tabs = st.tabs(names, key=key, on_change="rerun", bind="query-params")
-    return next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)

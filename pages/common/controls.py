@@ -1,69 +1,173 @@
-"""Controls whose values live in the page's address, so that a link restores the view."""
+"""Controls whose values live in the page's address, so that a link restores the view.
 
-from collections.abc import Mapping
+Each takes Streamlit's own options too, and `of_data=True` if its value means nothing for other data.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from pages.common import view
+
 Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
 
+MOST_SEED = 10**9
 
-def _follow_default(key: str, default: object) -> None:
-    """Some defaults depend on the data. A control left at the old data's must not stay there for the new."""
-    old = st.session_state.get(f"{key}_default", default)
-    st.session_state[f"{key}_default"] = default
-    if old != default and st.session_state.get(key) == old:
-        st.session_state[key] = default
+
+def bound(
+    draw: Callable[..., Any],
+    key: str,
+    default: Value,
+    read: Callable[[list[str]], Value],
+    write: Callable[[Any], object] = lambda value: value,
+    *,
+    of_data: bool = False,
+    **more: Any,
+) -> Value:
+    """Call `draw(value, ...)` with the view's value for `key`, and keep a change of it in the view.
+
+    `read` makes the value from the address's words, and `write` gives what they are made from. Where a link
+    holds something that the control does not offer, `read` raises, and the default is used.
+    """
+    current = view.current()
+    if of_data:
+        current.of_data.add(key)
+    try:
+        value = read(current.settings[key])
+    except (LookupError, ValueError):
+        value = default
+
+    def keep() -> None:
+        chosen = st.session_state[key]
+        view.put(key, None if chosen == default else write(chosen))
+
+    # Only if it differs: a value that is sent needlessly would undo a move that the visitor has made since.
+    if st.session_state.get(key, value) != value:
+        st.session_state[key] = value
+    draw(value, key=key, on_change=keep, **more)
+    # A tab that outlasts its session, as when a laptop sleeps, brings newer values than its first address.
+    if st.session_state.get("is_first_run") and st.session_state[key] != value:
+        keep()
+        view.write_address()
+        return st.session_state[key]
+    return value
+
+
+def presetting(widget: Callable[..., Any]) -> Callable[..., Any]:
+    """A `draw` for a widget that would become another widget, or lose its × button, with another default."""
+
+    def draw(value: Any, key: str, **more: Any) -> None:
+        st.session_state.setdefault(key, value)
+        widget(key=key, **more)
+
+    return draw
+
+
+def _within(limits: tuple[Number, Number], words: list[str]) -> Number:
+    if not limits[0] <= (value := float(words[-1])) <= limits[1]:
+        raise ValueError(value)
+    return type(limits[0])(value)
+
+
+def _among(options: Sequence[Value], name: Callable[[Value], str] = str) -> Callable[[list[str]], Value]:
+    return lambda words: {name(option): option for option in options}[words[-1]]
 
 
 def slider(
     label: str, key: str, limits: tuple[Number, Number], value: Number, step: Number, **more: Any
 ) -> Number:
-    _follow_default(key, value)
-    return st.slider(label, *limits, value, step, key=key, bind="query-params", **more)
+    draw = partial(st.slider, label, *limits)
+    return bound(draw, key, value, partial(_within, limits), step=step, **more)
 
 
 def steps(label: str, key: str, options: list[Value], value: Value, **more: Any) -> Value:
-    return st.select_slider(label, options, value, key=key, bind="query-params", **more)
+    name = more.get("format_func", str)
+    return bound(partial(st.select_slider, label, options), key, value, _among(options, name), name, **more)
 
 
-def choose(label: str, key: str, options: Mapping[str, Value], default: str = "", **more: Any) -> Value:
+def span(label: str, key: str, options: list[int], value: tuple[int, int], **more: Any) -> tuple[int, int]:
+    """The two ends of a range."""
+
+    def read(words: list[str]) -> tuple[int, int]:
+        low, high = sorted(_among(options)([word]) for word in words)
+        return low, high
+
+    return bound(partial(st.select_slider, label, options), key, value, read, **more)
+
+
+def number(label: str, key: str, limits: tuple[Number, Number], value: Number | None, **more: Any) -> Any:
+    """A box to type in. If `value` is None, it starts empty and can be emptied."""
+    box = partial(st.number_input, label, *limits)
+    draw = presetting(partial(box, None)) if value is None else box
+    return bound(draw, key, value, partial(_within, limits), **more)
+
+
+def choose(
+    label: str,
+    key: str,
+    options: Mapping[str, Value],
+    default: str = "",
+    widget: Callable[..., Any] = st.selectbox,
+    **more: Any,
+) -> Value:
     """A drop-down list. `options` maps what the visitor reads to what the core takes."""
     names = list(options)
-    _follow_default(key, default or names[0])
-    return options[
-        st.selectbox(label, names, names.index(default or names[0]), key=key, bind="query-params", **more)
-    ]
+
+    def draw(name: str, **rest: Any) -> None:
+        widget(label, names, names.index(name), **rest)
+
+    return options[bound(draw, key, default or names[0], _among(names), **more)]
 
 
 def switch(label: str, key: str, options: Mapping[str, Value], **more: Any) -> Value:
     """A row of buttons, the first pressed."""
     names = list(options)
-    return options[
-        st.segmented_control(
-            label, names, default=names[0], required=True, wrap=False, key=key, bind="query-params", **more
-        )
-    ]
+
+    def draw(name: str, **rest: Any) -> None:
+        st.segmented_control(label, names, default=name, required=True, wrap=False, **rest)
+
+    return options[bound(draw, key, names[0], _among(names), **more)]
+
+
+def several(
+    widget: Callable[..., Any], key: str, names: list[str], default: list[str], most: int = 0, **more: Any
+) -> list[str]:
+    """Any of `names`, or up to `most` of them. `widget` takes them as its `options`."""
+
+    def draw(chosen: list[str], **rest: Any) -> None:
+        widget(options=names, default=chosen, **rest)
+
+    def read(words: list[str]) -> list[str]:
+        return [word for word in dict.fromkeys(words) if word in names][: most or None]
+
+    return bound(draw, key, default, read, **more)
 
 
 def toggle(label: str, key: str, value: bool = False, **more: Any) -> bool:
-    _follow_default(key, value)
-    return st.toggle(label, value, key=key, bind="query-params", **more)
+    def read(words: list[str]) -> bool:
+        return {"true": True, "false": False}[words[-1].lower()]
+
+    return bound(partial(st.toggle, label), key, value, read, **more)
+
+
+def open_tab(names: list[str], key: str) -> tuple[str, Any]:
+    """The name and container of the open tab. Only that one is filled, so the others compute nothing."""
+    tabs: list[Any] = []
+    name = bound(presetting(lambda **more: tabs.extend(st.tabs(names, **more))), key, names[0], _among(names))
+    return name, tabs[names.index(name)]
 
 
 def noise_seed(key: str = "noise", first: int = 0) -> int:
     """Which noise is generated. It stays the same while other controls move."""
-
-    def draw_again() -> None:
-        st.session_state[key] += 1
-
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "Each number gives other random data, and always the same ones."
-        seed = st.number_input(
-            "Noise number", 0, 10**9, first, key=key, bind="query-params", width=120, help=about
+        seed = number("Noise number", key, (0, MOST_SEED), first, width=120, help=about)
+        st.button(
+            "New noise", f"new_{key}", on_click=view.put, args=(key, seed + 1), icon=":material/casino:"
         )
-        st.button("New noise", f"new_{key}", on_click=draw_again, icon=":material/casino:")
     return seed
 
 
@@ -72,6 +176,10 @@ def false_alarm_rate() -> float:
     return steps(
         "False-alarm rate", "alpha", [0.01, 0.05, 0.1], 0.05, format_func="{:.0%}".format, help=about
     )
+
+
+def seed(about: str) -> int:
+    return number("Seed", "seed", (0, MOST_SEED), 0, help=about)
 
 
 def resampling(*, dependence: bool = True) -> dict[str, Any]:
@@ -87,6 +195,5 @@ def resampling(*, dependence: bool = True) -> dict[str, Any]:
         )
     about = "How many times the data are rearranged to see what chance gives. More makes the p-value finer."
     options["n_resamples"] = steps("Resamples", "resamples", [199, 999, 4999, 9999], 999, help=about)
-    about = "The same seed gives the same resamples."
-    options["rng"] = st.number_input("Seed", 0, 10**9, 0, key="seed", bind="query-params", help=about)
+    options["rng"] = seed("The same seed gives the same resamples.")
     return options

@@ -41,11 +41,17 @@ def refusals() -> Iterator[None]:
         st.error(plain(error), icon=":material/error:")
 
 
+def show_what_if(planted: str) -> None:
+    if planted:
+        st.markdown(f":green-badge[:material/science: What if] {plain(planted)}")
+
+
 def show_verdict(verdict: Verdict) -> None:
     details = " ".join(verdict.details)
     about = "\n\n".join([P_VALUE, *(meaning for term, meaning in TERMS.items() if term in details)])
     with st.container(border=True, key="verdict", gap="xsmall"):
         st.subheader(plain(verdict.headline), anchor=False, help=about)
         st.markdown(f"{BADGES[verdict.status]} {plain(details)}")
+        show_what_if(verdict.what_if)
         if verdict.dependence:
             st.caption(plain(verdict.dependence))

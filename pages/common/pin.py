@@ -4,17 +4,21 @@ from typing import Any
 
 import streamlit as st
 
+from pages.common import view
 
-def pin_button(key: str, result: Any) -> Any:
-    """The pinned result, if any. It stays in this visitor's session."""
-    name = f"pinned_{key}"
-    pinned = st.session_state.get(name)
+
+def pinned_run() -> Any:
+    """The pinned result, if any. It lasts while the page shows the same file or example."""
+    return view.current().pinned
+
+
+def pin_button(result: Any) -> None:
+    is_pinned = pinned_run() is not None
     st.button(
-        "Pin this run" if pinned is None else "Unpin",
-        f"pin_{key}",
+        "Unpin" if is_pinned else "Pin this run",
+        "pin",
         help="Keep this run in view, on the same axes, while you change the controls.",
-        on_click=st.session_state.update,
-        args=({name: result if pinned is None else None},),
-        icon=":material/keep:" if pinned is None else ":material/keep_off:",
+        on_click=setattr,
+        args=(view.current(), "pinned", None if is_pinned else result),
+        icon=":material/keep_off:" if is_pinned else ":material/keep:",
     )
-    return pinned

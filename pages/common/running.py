@@ -30,10 +30,11 @@ def run(step: Step | Part, label: str = "Working") -> Any:
         return getattr(run(step.step, label), step.attribute)
     if step.digest:  # the upload panel has read the file already
         return st.session_state[f"read_{step.function.__name__}"]
-    cache = st.session_state.setdefault("results", Cache(200 * 2**20)) if step.is_private else _shared
+    cache = _own_cache() if step.is_private else _shared
     # The inputs are fetched even on a hit, so that they stay as fresh in the cache as what is made of them.
     arguments = [run(each, label) if isinstance(each, Step | Part) else each for each in step.arguments]
-    if (result := cache.get(step.key)) is None:
+    now, before = st.session_state.setdefault("on_screen", ({}, {}))
+    if (result := cache.get(step.key)) is None and (result := (before | now).get(step.key)) is None:
         takes_progress = "progress" in inspect.signature(step.function).parameters
 
         def work(progress: Callable[[float], None]) -> Any:
@@ -42,7 +43,12 @@ def run(step: Step | Part, label: str = "Working") -> Any:
             )
 
         cache.put(step.key, result := watched(work, label))
+    now[step.key] = result
     return result
+
+
+def _own_cache() -> Cache:
+    return st.session_state.setdefault("results", Cache(200 * 2**20))
 
 
 def reading(name: str, reader: Callable[..., Any], upload: Any) -> Step:
@@ -74,6 +80,17 @@ def watched(work: Callable[[Callable[[float], None]], Any], label: str) -> Any:
     if time.monotonic() - start > PATIENCE:
         st.session_state["status"].empty()
     return future.result()
+
+
+def release_unshown() -> None:
+    """Call this as a run begins. Beside the caches, a page holds on only to what its last run showed.
+
+    Otherwise a result that is too heavy for its cache would be computed again at every click.
+    """
+    now, before = st.session_state.get("on_screen", ({}, {}))
+    st.session_state["on_screen"] = {}, now or before
+    for cache in (_shared, _own_cache()):
+        cache.trim()  # since results grow as they are read
 
 
 def reserve_status() -> None:

@@ -1,71 +1,72 @@
-"""Taking a result away: as files, as a link, or as code."""
+"""Taking a result away: as files, as a link, or as a script."""
 
-from collections.abc import Callable, Mapping
-from pathlib import PurePath
+import mimetypes
+import os
+import shlex
+import site
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
-from gridscan_core.report.exports.recipe import Step, settings, snippet
-from gridscan_core.report.exports.report import html_report
-from gridscan_core.report.verdicts import Verdict
+import gridscan_core as gs
+from gridscan_core.report.exports.contents import File, contents
+from gridscan_core.report.exports.recipe import Step, importing_from, script, settings
+from gridscan_core.report.exports.report import files
+from pages.common.running import run
 from pages.common.sources import Source
 
-Download = tuple[str, str, Callable[[], bytes | str]]  # a label, a file name, and what makes its content
-TYPES = {
-    ".html": "text/html",
-    ".csv": "text/csv",
-    ".geojson": "application/geo+json",
-    ".graphml": "application/xml",
-}
+SCRIPT = "gridscan_analysis.py"
+THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 LINK = "**Link.** The address of this page holds every setting and the seed."
 UPLOAD_LINK = (
     " It does not hold your data: whoever opens it must upload the same file, and repeat any corrections "
     "to how it was read."
 )
-PYTHON = "**Python.** This gives the very same numbers."
-UPLOAD_PYTHON = " Run it in the folder that holds your file. If you pasted cells, save them there first."
 
 
-def share(
-    source: Source,
-    step: Step,
-    verdict: Verdict,
-    figures: Callable[[], Mapping[str, go.Figure]],
-    downloads: list[Download],
-    *,
-    findings: pd.DataFrame | None = None,
-    notes: tuple[str, ...] = (),
-    printed: tuple[str, ...] = (),
-) -> None:
-    """Files are made only when their button is pressed."""
-    code = snippet(step, *printed)
+def share(source: Source, step: Step, **shown: Any) -> None:
+    """The Share tab for the result of `step`. Files are made only when their button is pressed.
 
-    def report() -> str:
-        about = (*filter(None, [source.about]), *notes)
-        return html_report(
-            source.title,
-            verdict,
-            figures(),
-            findings=findings,
-            settings=settings(step),
-            notes=about,
-            code=code,
-        )
-
+    `shown` says what the screen shows, in the terms of `gs.save_report`. A value may be a step.
+    """
+    steps = [each for each in shown.values() if isinstance(each, Step)]
+    values = {name: run(each) if isinstance(each, Step) else each for name, each in shown.items()}
+    parts = contents(run(step), **values)
+    code = script(step, shown, parts.verdict.what_if, has_findings=parts.findings is not None)
+    offered = files(parts, source.title, about=source.about, settings=settings(step, *steps), code=code)
     with st.container(horizontal=True):
-        for k, (label, name, make) in enumerate([("Report", "gridscan-report.html", report), *downloads]):
-            kind = TYPES[PurePath(name).suffix]
-            st.download_button(
-                label,
-                make,
-                name,
-                kind,
-                on_click="ignore",
-                icon=":material/download:",
-                type="secondary" if k else "primary",
-            )
+        for k, file in enumerate(offered):
+            _download(file, "secondary" if k else "primary")
     st.markdown(LINK + UPLOAD_LINK * step.is_private)
-    st.markdown(PYTHON + UPLOAD_PYTHON * step.is_private)
+    offer_script(code, source)
+
+
+def offer_script(code: str, source: Source) -> None:
+    """The script as a download, with the command that runs it from any folder."""
+    is_here = urlsplit(st.context.url or "").hostname in THIS_COMPUTER
+    home = Path(gs.__file__).parents[1]
+    if is_here and str(home) not in site.getsitepackages():  # served from a checkout, as by `make run`
+        code = importing_from(str(home), code)
+    where = "the folder that holds your file" if source.is_upload else "any folder"
+    pasted = " Pasted cells must be saved there too, under the name in the script." * source.is_upload
+    needs = "" if is_here else " It needs a Python in which gridscan is installed."
+    st.markdown(
+        f"**Python.** The script gives the very same numbers. Save it in {where}, and run this command "
+        f"there.{pasted}{needs}"
+    )
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    with st.container(horizontal=True, vertical_alignment="center", key="command"):
+        _download(File("Script", SCRIPT, lambda: code))
+        st.code(join([sys.executable if is_here else "python", SCRIPT]), None, wrap_lines=True)
     st.code(code, "python")
+
+
+def _download(file: File, look: Any = "secondary") -> None:
+    kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    st.download_button(
+        file.label, file.make, file.name, kind, on_click="ignore", icon=":material/download:", type=look
+    )

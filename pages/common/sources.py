@@ -8,6 +8,7 @@ import streamlit as st
 
 import gridscan_core as gs
 from gridscan_core.report.exports.recipe import Part, Step
+from pages.common import view
 from pages.common.controls import choose, noise_seed, slider, steps, switch, toggle
 from pages.common.running import reading
 from pages.common.text import plain
@@ -41,15 +42,16 @@ class Source:
     data: Step | Part
     about: str = ""
     simulation: Step | None = None  # which knows the truth
+    is_upload: bool = False
 
 
 def lattice_source() -> Source | None:
     """Draws its controls where it is called. None while an upload is awaited."""
-    return _source("grid", "lattice", _generated_lattice, upload_lattice, gs.read_lattice)
+    return data_source("grid", "lattice", _generated_lattice, upload_lattice, gs.read_lattice)
 
 
 def stream_source(example: str = "nile", *, key: str = "series") -> Source | None:
-    return _source(key, "stream", _generated_stream, upload_stream, gs.read_stream, example)
+    return data_source(key, "stream", _generated_stream, upload_stream, gs.read_stream, example)
 
 
 def await_upload() -> None:
@@ -63,7 +65,7 @@ def await_upload() -> None:
     )
 
 
-def _source(
+def data_source(
     key: str,
     kind: str,
     generated: Callable[[], Source],
@@ -71,19 +73,23 @@ def _source(
     reader: Any,
     first: str = "",
 ) -> Source | None:
-    # An address keeps a control's value only on the pages that draw it, and a file must outlast the others.
-    if (
-        key not in st.session_state
-        and key not in st.query_params
-        and st.session_state.get(f"{kind}_is_upload")
-    ):
-        st.session_state[key] = "Upload"
+    """The Data control. `kind` is that of the examples and uploads, and `first` names an example."""
+    current = view.current()
+    # A visitor who is at work on a file finds it on each page that takes its kind.
+    if current.from_menu and key not in current.settings and st.session_state.get(f"{kind}_is_upload"):
+        view.put(key, "Upload")
+        view.write_address()
+    current.from_menu = False
     origin = switch("Data", key, {name: name for name in ("Example", "Generate", "Upload")}, width="stretch")
     st.session_state[f"{kind}_is_upload"] = origin == "Upload"
     if origin == "Generate":
+        view.show_data("generated")
         return generated()
     if origin == "Upload":
-        return (held := upload()) and Source(held.name, reading("data", reader, held))
+        if (held := upload()) is None:
+            return None
+        view.show_data(held.identity)
+        return Source(held.name, reading("data", reader, held), is_upload=True)
     names = {example.title: name for name, example in gs.EXAMPLES.items() if example.kind == kind}
     name = choose(
         "Example",
@@ -92,6 +98,7 @@ def _source(
         gs.EXAMPLES[first].title if first else "",
         label_visibility="collapsed",
     )
+    view.show_data(name)
     example = gs.EXAMPLES[name]
     st.caption(plain(example.about), help=plain(example.credit))
     return Source(example.title, Step("data", gs.load_example, (name,)), f"{example.about} {example.credit}")
@@ -112,7 +119,7 @@ def _generated_lattice() -> Source:
     options["correlation_range"] = slider("Smoothness", "grid_smooth", (0.0, 4.0), 0.0, 0.25, help=about)
     options["rng"] = noise_seed()
     with st.expander("More about the grid"):
-        side = steps("Cells a side", "grid_side", [24, 32, 48, 64, 128, 256, 512, 1024, 2048], 48)
+        side = steps("Cells a side", "grid_side", [8, 12, 16, 24, 32, 48, 64, 128, 256, 512, 1024, 2048], 48)
         options["bands"] = slider("Values in each cell", "grid_bands", (1, 5), 1, 1)
         if options["change"] in ("mean", "spread"):
             options["background"] = choose("Noise", "grid_noise", BACKGROUNDS)

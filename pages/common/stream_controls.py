@@ -1,5 +1,6 @@
 """Controls that the stream pages share, and those that alter a stream before it is tested."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,8 @@ import gridscan_core as gs
 from gridscan_core.data import Stream
 from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.report.exports.recipe import Part, Step
-from gridscan_core.report.figures.pairs import Plane
-from pages.common.controls import choose, slider, switch, toggle
-from pages.lattice.whatif import whatif_effect
+from pages.common.controls import choose, number, several, slider, switch, toggle
+from pages.common.whatif import whatif_effect
 
 METRICS = {
     "Euclidean (straight line)": "euclidean",
@@ -48,10 +48,12 @@ def point_out_distances(stream: Stream, options: dict[str, Any]) -> None:
 def injection(data: Step | Part, stream: Stream) -> Step | None:
     """The step that puts a change into the data, if the visitor asks for one."""
     st.subheader("What if?", help="Put a change into these data, and see whether it would have been found.")
-    kind = switch("Inject", "inject", {"Nothing": "", "A jump": "jump", "A drift": "drift"}, width="stretch")
+    kinds = {"Nothing": "", "A jump": "jump", "A drift": "drift"}
+    kind = switch("Inject", "inject", kinds, width="stretch", of_data=True)
     if not kind:
         return None
-    share = slider("From", "inject_start", (5, 95), 75, 1, format="%d%%", help="How far into the series.")
+    about = "How far into the series."
+    share = slider("From", "inject_start", (5, 95), 75, 1, format="%d%%", help=about, of_data=True)
     start = max(len(stream.values) * share // 100, 1)
     return Step(
         "data",
@@ -64,19 +66,10 @@ def injection(data: Step | Part, stream: Stream) -> Step | None:
 def removal(data: Step | Part) -> Step | None:
     """The step that takes out a trend or a cycle, if the visitor asks for that."""
     with st.expander("Remove a trend or a cycle"):
-        trend = toggle("A straight-line trend", "detrend")
+        trend = toggle("A straight-line trend", "detrend", of_data=True)
         about = "Such as 12 for monthly rows with a yearly cycle, or 7 for daily rows with a weekly one."
-        period = st.number_input(
-            "A cycle of so many rows",
-            2.0,
-            None,
-            None,
-            1.0,
-            "%g",
-            key="period",
-            help=about,
-            bind="query-params",
-        )
+        more: dict[str, Any] = {"step": 1.0, "format": "%g", "help": about, "of_data": True}
+        period = number("A cycle of so many rows", "period", (2.0, 1e6), None, **more)
     return (
         Step("removal", gs.remove_pattern, (data,), {"trend": trend, "period": period})
         if trend or period
@@ -84,22 +77,15 @@ def removal(data: Step | Part) -> Step | None:
     )
 
 
-def plane_choice(data: PreparedStream) -> Plane:
-    """Which two directions to draw the rows in."""
+def axes_choice(data: PreparedStream) -> list[str]:
+    """The two variables to draw the rows by. With fewer, the figure chooses."""
     sample = data.sample
     if not data.has_variables or len(sample.columns) < 3:
-        return Plane.of(data)
-    names = {sample.stream.columns[j]: int(j) for j in sorted(sample.columns)}
-    chosen = st.multiselect(
-        "Axes",
-        list(names),
-        max_selections=2,
-        key="axes",
-        bind="query-params",
-        placeholder="The two main directions",
-        help=(
-            "Pick two variables. Otherwise the picture shows the two blends of them that vary most "
-            "(principal components)."
-        ),
+        return []
+    about = (
+        "Pick two variables. Otherwise the picture shows the two blends of them that vary most "
+        "(principal components)."
     )
-    return Plane.of(data, (names[chosen[0]], names[chosen[1]]) if len(chosen) == 2 else None)
+    widget = partial(st.multiselect, "Axes", max_selections=2, placeholder="The two main directions")
+    names = [sample.stream.columns[j] for j in sorted(sample.columns)]
+    return several(widget, "axes", names, [], most=2, help=about, of_data=True)

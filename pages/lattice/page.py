@@ -6,22 +6,23 @@ import streamlit as st
 
 import gridscan_core as gs
 from gridscan_core.inputs.cells import as_lattice
+from gridscan_core.report.exports.contents.grid import CHANCE, SCORE
 from gridscan_core.report.exports.recipe import Step
+from gridscan_core.report.figures.bands import band_choices, usual_band
+from gridscan_core.report.figures.distributions import chance_chart
 from gridscan_core.report.figures.lattice import (
-    Outline,
     band_values,
     colour_limits,
     found_outlines,
     inside_outside,
-    planted_outline,
+    shown_outlines,
     value_map,
 )
-from gridscan_core.report.figures.style import RIVAL
 from gridscan_core.report.verdicts.regions import probe_text
-from pages.common.charts import chart, open_tab
-from pages.common.controls import choose, false_alarm_rate, resampling, switch, toggle
+from pages.common.charts import chart
+from pages.common.controls import choose, false_alarm_rate, open_tab, resampling, switch, toggle
 from pages.common.messages import refusals, show_verdict
-from pages.common.pin import pin_button
+from pages.common.pin import pin_button, pinned_run
 from pages.common.running import run
 from pages.common.sources import await_upload, lattice_source
 from pages.common.text import plain
@@ -62,31 +63,35 @@ with whatif:
 data = click.applied(source.data)
 step = Step("scan", gs.scan_lattice, (data,), options)
 scan = run(step, "Searching the grid, and its resamples")
-lattice, outlines = scan.cells.lattice, found_outlines(scan)
+lattice, pinned = scan.cells.lattice, pinned_run()
 show_verdict(gs.verdict(scan))
 
-note, picture = st.empty(), st.container()
+planted, probing, probe = [], None, None
+if click.center and click.plants:
+    planted.append((click.center, click.radius))
+with st.empty(), refusals():
+    if click.center and not click.plants:
+        settings = {name: options[name] for name in ("dependence", "n_resamples", "rng")}
+        probing = Step("probe", gs.probe_disk, (data, click.center, click.radius), settings)
+        probe = run(probing, "Probing")
+        st.markdown(f":violet-badge[Probe] {plain(probe_text(probe, scan.alpha))}")
+
+picture = st.container()
 with st.container(horizontal=True, vertical_alignment="center"):
-    pinned = pin_button("grid", scan)
+    pin_button(scan)
     if source.simulation and toggle("Show the truth", "truth") and source.simulation.options["effect"]:
         truth = run(source.simulation)
-        outlines.append(planted_outline(lattice, truth.center, truth.radius))
-    compact: dict[str, Any] = {"width": 180, "label_visibility": "collapsed"}
-    bands = {name: band for band, name in enumerate(lattice.bands)}
-    band = choose("Band shown", "band", bands, **compact) if len(bands) > 1 else 0
-    regions = {f"Region {k}": region for k, region in enumerate(scan.regions, 1)}
-    region = choose("Region shown", "region", regions, **compact) if len(regions) > 1 else scan.best
-view = tabs.View(source, data, step, scan, band, region)
-
-if click.center and click.plants:
-    outlines.append(planted_outline(lattice, click.center, click.radius))
-    note.markdown(":green-badge[What if] The verdict is of your data **with the planted disk**.")
-elif click.center:
-    with note, refusals():
-        settings = view.options("dependence", "n_resamples", "rng")
-        probe = run(Step("probe", gs.probe_disk, (data, click.center, click.radius), settings), "Probing")
-        outlines.append(Outline(probe.region.outline, "Probe", RIVAL))
-        st.markdown(f":violet-badge[Probe] {plain(probe_text(probe))}")
+        planted.append((truth.center, truth.radius))
+    compact: dict[str, Any] = {"width": 180, "label_visibility": "collapsed", "of_data": True}
+    numbers = {f"Region {k}": k for k in range(1, len(scan.regions) + 1)}
+    number = choose("Region shown", "region", numbers, **compact) if len(numbers) > 1 else 1
+    region = scan.regions[number - 1] if scan.regions else scan.best
+    bands, band_name = band_choices(region), usual_band(region)
+    if len(bands) > 1:
+        band_name = choose("Band shown", "band", {name: name for name in bands}, band_name, **compact)
+band, in_colour = bands[band_name]
+shown = {"band": band_name, "region": number, "planted": planted, "probe": probing if probe else None}
+view = tabs.View(source, data, step, scan, {"band": band, "in_colour": in_colour}, region, shown)
 
 with picture:
     grids = [band_values(lattice, band)]
@@ -95,15 +100,17 @@ with picture:
         grids.append(band_values(before, kept))
     limits, (left, right) = colour_limits(*grids), st.columns(2 if pinned else [3, 2], gap="medium")
     with left:
-        figure = value_map(lattice, outlines, band=band, limits=limits, clickable=True)
+        outlines = shown_outlines(scan, planted, probe)
+        figure = value_map(lattice, outlines, **view.drawn, limits=limits, clickable=True)
         chart(figure, "map", "Now" * bool(pinned), on_select=take_click, selection_mode="points")
     with right:
         if pinned:
-            figure = value_map(before, found_outlines(pinned), band=kept, limits=limits)
+            in_colour &= before.bands == lattice.bands
+            figure = value_map(before, found_outlines(pinned), band=kept, in_colour=in_colour, limits=limits)
             chart(figure, "pinned", "Pinned", plain(gs.verdict(pinned).headline))
         else:
             chart(inside_outside(region, band, height=210), "inside")
-            chart(tabs.null_chart(scan, 210), "null", caption=tabs.NULL)
+            chart(chance_chart(scan, SCORE, height=210), "null", caption=CHANCE)
 
 name, tab = open_tab(list(TABS), "grid_tab")
 with tab, refusals():

@@ -9,10 +9,11 @@ from gridscan_core.report.exports.recipe import Step
 from gridscan_core.report.figures.lattice import Outline, found_outlines, value_map
 from gridscan_core.report.figures.style import RIVAL
 from gridscan_core.report.figures.theory import risk_chart
+from gridscan_core.report.verdicts.bounds import bounds_text
 from gridscan_core.report.verdicts.regions import place
 from gridscan_core.report.verdicts.words import p_text
 from pages.common.charts import chart
-from pages.common.controls import choose, slider, toggle
+from pages.common.controls import choose, slider, span, toggle
 from pages.common.running import run
 from pages.common.text import plain
 from pages.lattice.tabs import MMD, View
@@ -43,7 +44,7 @@ def paper_tab(view: View) -> None:
         _bounds(view, options, result)
     with right:
         outlines = [*found_outlines(view.scan), Outline(result.best.outline, "The paper's disk", RIVAL)]
-        chart(value_map(view.scan.cells.lattice, outlines, band=view.band, height=440), "paper")
+        chart(value_map(view.scan.cells.lattice, outlines, **view.drawn, height=440), "paper")
     if toggle("Simulate how often the paper's test errs", "risk"):
         risk = run(Step("risk", gs.simulate_risk, (), {"runs": 60}), "Simulating")
         about = (
@@ -66,13 +67,8 @@ def _options(view: View) -> dict[str, Any]:
         options["threshold"] = slider("Alarm from an MMD² of", "threshold_value", (0.01, 1.0), 0.2, 0.01)
     elif threshold == "corollary1":
         options["mmd2"] = slider("The anomaly's true MMD²", "known_mmd2", (0.01, 1.0), 0.3, 0.01)
-    least, most = st.select_slider(
-        "Cells in a disk",
-        [5, 13, 29, 49, 113, 317, 1_009, 3_001, 10_029],
-        (13, 1_009),
-        key="paper_sizes",
-        bind="query-params",
-    )
+    sizes = [5, 13, 29, 49, 113, 317, 1_009, 3_001, 10_029]
+    least, most = span("Cells in a disk", "paper_sizes", sizes, (13, 1_009))
     return options | {"min_size": least, "max_size": most}
 
 
@@ -87,13 +83,4 @@ def _bounds(view: View, options: dict[str, Any], result: Any) -> None:
         min_size=options["min_size"],
         max_size=min(options["max_size"], side**2 - 1),
     )
-    st.caption(
-        "For a square grid of this size, Theorem 1 bounds the chance of a false alarm by "
-        f"{_bound(bounds.false_alarm)} and of a miss by {_bound(bounds.miss)}. "
-        f"{'Together they reach 1, so they promise nothing. ' * bounds.empty}It guarantees success only "
-        f"for disks of {bounds.least_size:,.0f} cells or more, of {bounds.cells:,} in all."
-    )
-
-
-def _bound(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    st.caption(bounds_text(bounds))

@@ -3,36 +3,31 @@
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 import gridscan_core as gs
-from gridscan_core.engine.calibrate import critical_value
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.scan import ScanResult
-from gridscan_core.report.exports import shapes, tables
+from gridscan_core.report.exports import tables
 from gridscan_core.report.exports.recipe import Part, Step
-from gridscan_core.report.figures.distributions import null_histogram
 from gridscan_core.report.figures.lattice import (
     band_values,
     colour_limits,
     evidence_map,
     found_outlines,
-    inside_outside,
     value_map,
 )
 from gridscan_core.report.figures.style import bare
 from pages.common.charts import chart, table
 from pages.common.controls import slider
 from pages.common.running import run, watched
-from pages.common.share import Download, share
+from pages.common.share import share
 from pages.common.sources import Source
 
 MMD = (
     "MMD² (maximum mean discrepancy) measures how unlike two sets of values are, in level, spread or shape. "
     "It averages 0 when they are alike, so it can fall a little below."
 )
-NULL = "Grey: the same search on rearranged cells (resamples). A score past “Needed” is a finding."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +36,9 @@ class View:
     data: Step | Part
     step: Step
     scan: ScanResult
-    band: int
+    drawn: dict[str, Any]  # the band, as `value_map` takes it
     region: Region  # the one that is looked at closely
+    shown: dict[str, Any]  # the same choices and more, as `gs.save_report` takes them
 
     def options(self, *names: str) -> dict[str, Any]:
         return {name: self.step.options[name] for name in names}
@@ -73,6 +69,7 @@ def scores_tab(view: View) -> None:
         min(max(round(view.scan.best.radius), 1), most),
         1,
         width=420,
+        of_data=True,
     )
     step = Step(
         "scores", gs.mmd_map, (view.data,), {"radius": radius, "clip": True, **view.options("kernel")}
@@ -97,41 +94,12 @@ def chance_tab(view: View) -> None:
             "A textbook test compares the data with shuffles. These resamples are as smooth as the data, "
             "which is fairer."
         )
-    limits = colour_limits(band_values(lattice, view.band))
+    limits = colour_limits(band_values(lattice, view.drawn["band"]))
     for column, (title, values) in zip(st.columns(len(grids)), grids.items(), strict=True):
         with column:
-            chart(bare(value_map(lattice, band=view.band, values=values, limits=limits), 300), title, title)
+            chart(bare(value_map(lattice, **view.drawn, values=values, limits=limits), 300), title, title)
     st.caption(f"{about} The p-value is the share of resamples that score as high as the data.")
 
 
 def share_tab(view: View) -> None:
-    scan, lattice, findings = view.scan, view.scan.cells.lattice, tables.regions_table(view.scan)
-    downloads: list[Download] = [
-        ("Findings", "regions.csv", lambda: tables.to_csv(findings)),
-        ("Mask", "mask.csv", lambda: tables.to_csv(pd.DataFrame(tables.region_labels(scan)), header=False)),
-        ("Data", "grid.csv", lambda: tables.to_csv(tables.lattice_table(lattice))),
-    ]
-    if shapes.has_place_on_earth(scan):
-        downloads.append(("GeoJSON", "regions.geojson", lambda: shapes.regions_geojson(scan)))
-
-    def figures() -> dict[str, Any]:
-        return {
-            "Where": value_map(lattice, found_outlines(scan), band=view.band),
-            "Inside against outside": inside_outside(scan.best, view.band),
-            "The data against chance": null_chart(scan),
-        }
-
-    share(
-        view.source, view.step, gs.verdict(scan), figures, downloads, findings=findings, notes=lattice.notes
-    )
-
-
-def null_chart(scan: ScanResult, height: int = 320) -> Any:
-    needed = critical_value(scan.null_distribution, scan.alpha)
-    return null_histogram(
-        scan.null_distribution,
-        scan.statistic,
-        "Score of the most unusual patch",
-        critical=needed,
-        height=height,
-    )
+    share(view.source, view.step, **view.shown)

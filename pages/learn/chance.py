@@ -12,8 +12,9 @@ from gridscan_core.report.figures.lessons import searching_chart
 from gridscan_core.report.figures.style import FOUND, RIVAL
 from gridscan_core.report.verdicts.regions import is_found
 from gridscan_core.report.verdicts.words import p_text
+from pages.common import view
 from pages.common.charts import chart
-from pages.common.controls import slider, steps
+from pages.common.controls import number, slider, steps
 from pages.common.running import run
 from pages.learn.frame import ask, conclude, grid, new_noise
 
@@ -69,19 +70,14 @@ def spot() -> None:
 
 
 def shuffle() -> None:
-    def add(more: int) -> None:
-        st.session_state["shuffles"] = min(st.session_state["shuffles"] + more, MOST_SHUFFLES)
-
     with ask(
         "Where does a p-value come from?",
         "Is the disk higher than the rest? Shuffle the cells to see what chance gives.",
     ):
         effect = slider("How much higher", "shuffle_effect", (0.0, 1.0), 0.2, 0.05, width=130)
-        count = st.number_input(
-            "Shuffles so far", 1, MOST_SHUFFLES, 1, key="shuffles", bind="query-params", width=110
-        )
+        count = number("Shuffles so far", "shuffles", (1, MOST_SHUFFLES), 1, width=110)
         for more in (1, 10, 1_000):
-            st.button(f"Add {more:,}", on_click=add, args=(more,))
+            st.button(f"Add {more:,}", on_click=view.put, args=("shuffles", min(count + more, MOST_SHUFFLES)))
     simulation = Step(
         "simulated", gs.simulate_lattice, ((24, 24),), {"effect": effect, "radius": 5, "rng": 0}
     )
@@ -152,4 +148,4 @@ def search() -> None:
         "The best of many tries looks remarkable even in noise. So every shuffle must be searched as hard "
         "as the data."
     )
-    conclude(now, takeaway, "lattice", grid="Generate", grid_side=max(side, 24), grid_mean=0.0)
+    conclude(now, takeaway, "lattice", grid="Generate", grid_side=side, grid_radius=3, grid_mean=0.0)

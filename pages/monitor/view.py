@@ -9,7 +9,8 @@ from gridscan_core.monitor.online import FEWEST_ROWS
 from gridscan_core.report.exports.recipe import Step, snippet
 from gridscan_core.report.figures.monitor import evidence_chart, shown_columns, watched_chart
 from gridscan_core.report.verdicts.changes import moment
-from pages.common.charts import chart, open_tab, table
+from pages.common.charts import chart, table
+from pages.common.controls import open_tab
 from pages.common.text import plain
 
 FRAMES = 36

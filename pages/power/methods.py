@@ -11,6 +11,7 @@ import streamlit as st
 import gridscan_core as gs
 from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.report.figures.style import DATA, FOUND, RIVAL, SERIES
+from pages.common.controls import several
 
 RESAMPLES = 199
 OURS, CLASSICAL = "gridscan", "Classical"
@@ -87,15 +88,9 @@ def glossary(tests: dict[str, Contender]) -> str:
 
 def chosen_tests(key: str, tests: dict[str, Contender], size: int) -> dict[str, Contender]:
     """Those that the visitor picks and that can cope with `size`; ours if that leaves none."""
-    names = st.pills(
-        "Tests",
-        list(tests),
-        selection_mode="multi",
-        default=[name for name in tests if name in (OURS, "ESPM", CLASSICAL)],
-        key=f"power_{key}_tests",
-        bind="query-params",
-        help=glossary(tests),
-    )
+    usual = [name for name in tests if name in (OURS, "ESPM", CLASSICAL)]
+    pills = partial(st.pills, "Tests", selection_mode="multi")
+    names = several(pills, f"power_{key}_tests", list(tests), usual, help=glossary(tests))
     if slow := [name for name in names if size > tests[name].most]:
         st.caption(f"Left out as too slow at this size: {', '.join(slow)}.")
     return {name: each for name, each in tests.items() if name in names and name not in slow} or {

@@ -70,7 +70,6 @@ def risk_curves(runs: int) -> None:
         Step("risk", gs.simulate_risk, (), {"radii": (1, 2, 3, 4, 5), "runs": runs}),
         "Simulating grids with and without a disk",
     )
-    risk = risk.astype({"n": object})  # the chart needs Python's own integers
     left, right = st.columns(2, gap="medium")
     with left:
         about = "A larger grid has more places for a false alarm, so it needs a larger disk."

@@ -7,10 +7,10 @@ from gridscan_core.inputs.rows import as_stream
 from gridscan_core.report.exports.recipe import Step
 from gridscan_core.report.figures.series import removal_chart, series_chart, telling_columns
 from gridscan_core.report.figures.style import RIVAL
-from pages.common.charts import chart, open_tab
-from pages.common.controls import false_alarm_rate, resampling, toggle
+from pages.common.charts import chart
+from pages.common.controls import false_alarm_rate, open_tab, resampling, toggle
 from pages.common.messages import refusals, show_verdict
-from pages.common.pin import pin_button
+from pages.common.pin import pin_button, pinned_run
 from pages.common.running import run
 from pages.common.sources import await_upload, stream_source
 from pages.common.stream_controls import distance_options, injection, point_out_distances, removal
@@ -53,15 +53,13 @@ show_verdict(gs.verdict(found))
 
 picture = st.container()
 bar = st.container(horizontal=True, vertical_alignment="center")
-pinned, pinned_espm = st.session_state.get("pinned_series") or (None, None)
+pinned, pinned_espm = pinned_run() or (None, None)
 with bar:
     pin_place, planted = st.container(width="content"), injected.options["start"] if injected else None
     if source.simulation and toggle("Show the truth", "truth"):
         planted = run(source.simulation).index
 with picture:
-    notes = ["The verdict is of your data with the injected change."] * bool(injected) + list(
-        found.data.sample.notes
-    )
+    notes = list(found.data.sample.notes)
     notes += [
         f"Showing {len(columns)} of the {len(found.data.sample.columns)} variables that are tested."
     ] * (len(columns) < len(found.data.sample.columns))
@@ -76,12 +74,12 @@ with picture:
         chart(removal_chart(run(removed), columns[:3]), "removed", "What was removed")
 
 st.subheader("Do similar rows lie close in time?", anchor=False)
-matched, espm = matched_rows(prepared), None
+matched, shown = matched_rows(prepared), {}
 with refusals():
-    espm = show_pairs(matched, alpha, pinned_espm)
+    shown = show_pairs(found, matched, pinned_espm)
 with pin_place:
-    pin_button("series", (found, espm))
+    pin_button((found, run(shown["espm"]) if shown else None))
 
 name, tab = open_tab(list(TABS), "series_tab")
 with tab, refusals():
-    TABS[name](tabs.View(source, step, found, matched, espm))
+    TABS[name](tabs.View(source, step, found, matched, shown | {"planted": planted}))

@@ -7,14 +7,13 @@ import pandas as pd
 import streamlit as st
 
 import gridscan_core as gs
-from gridscan_core.engine.calibrate import critical_value
 from gridscan_core.errors import InputError
-from gridscan_core.published.espm import EspmResult
-from gridscan_core.report.exports import shapes, tables
+from gridscan_core.report.exports import tables
+from gridscan_core.report.exports.contents import series
 from gridscan_core.report.exports.recipe import Step
 from gridscan_core.report.figures import paths, theory
-from gridscan_core.report.figures.distributions import null_histogram
-from gridscan_core.report.figures.pairs import Plane, arcs_chart, cycles_chart, pairs_chart
+from gridscan_core.report.figures.distributions import chance_chart
+from gridscan_core.report.figures.pairs import Plane, cycles_chart
 from gridscan_core.report.figures.series import series_chart, telling_columns
 from gridscan_core.report.figures.style import CHANCE
 from gridscan_core.report.verdicts.words import listed, p_text
@@ -23,7 +22,7 @@ from gridscan_core.stream.lookalike import lookalike
 from pages.common.charts import chart, table
 from pages.common.controls import slider, toggle
 from pages.common.running import run, watched
-from pages.common.share import Download, share
+from pages.common.share import share
 from pages.common.sources import Source
 from pages.common.text import plain
 
@@ -47,7 +46,7 @@ class View:
     step: Step
     found: ChangesResult
     matched: Step  # the prepared rows that the matching tests use
-    espm: EspmResult | None  # None if it was refused
+    shown: dict[str, Any]  # what the page draws, as `gs.save_report` takes it
 
 
 def changes_tab(view: View) -> None:
@@ -61,11 +60,7 @@ def changes_tab(view: View) -> None:
 
 def chance_tab(view: View) -> None:
     found, data = view.found, view.found.data
-    about = (
-        "Each resample reorders the rows and is searched just as the data were. The p-value is the share "
-        "that score as high as the data."
-    )
-    chart(_null_chart(found), "null", "The data against chance", about)
+    chart(chance_chart(found, series.SCORE), "null", "The data against chance", series.CHANCE)
     if data.has_variables:
         other = [("One resample", CHANCE, watched(lambda _: lookalike(data), "Drawing a resample"))]
         about = "The same rows in another order" + (
@@ -176,46 +171,4 @@ def ensemble_tab(view: View) -> None:
 
 
 def share_tab(view: View) -> None:
-    found, espm = view.found, view.espm
-    stream, findings = found.data.sample.stream, tables.changes_table(found)
-    downloads: list[Download] = [
-        ("Findings", "changes.csv", lambda: tables.to_csv(findings)),
-        ("Data", "series.csv", lambda: tables.to_csv(tables.stream_table(stream))),
-    ]
-    if espm:
-        level = st.session_state.get("level", 1)
-        downloads.append(
-            (
-                f"Pairs of matchings 1 to {level}" if level > 1 else "Pairs",
-                "pairs.graphml",
-                lambda: shapes.graphml(espm, level),
-            )
-        )
-
-    def figures() -> dict[str, Any]:
-        drawn = {
-            "When": series_chart(stream, telling_columns(found), found=found),
-            "The data against chance": _null_chart(found),
-        }
-        if espm and view.matched is view.step.inputs[0]:
-            drawn["Similar rows, paired"] = pairs_chart(espm, Plane.of(espm.data))
-            drawn["The same pairs over time"] = arcs_chart(espm)
-            drawn["The ESPM path"] = paths.path_chart(espm, found.alpha)
-        return drawn
-
-    share(
-        view.source,
-        view.step,
-        gs.verdict(found),
-        figures,
-        downloads,
-        findings=findings,
-        notes=(*stream.notes, *found.data.sample.notes),
-    )
-
-
-def _null_chart(found: ChangesResult) -> Any:
-    needed = critical_value(found.null_distribution, found.alpha)
-    return null_histogram(
-        found.null_distribution, found.statistic, "Score of the strongest pattern", critical=needed
-    )
+    share(view.source, view.step, **view.shown)

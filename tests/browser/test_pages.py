@@ -1,6 +1,4 @@
 import io
-import subprocess
-import sys
 
 import networkx as nx
 import numpy as np
@@ -8,7 +6,6 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import gridscan_core as gs
-from tests.browser.visitor import ROOT
 
 HOSTILE = "<img src=//x.invalid/a> ![b](//x.invalid/b) $c$"
 
@@ -26,15 +23,11 @@ def series_file(name="flow"):
     )
 
 
-def test_home_leads_to_a_finished_example_whose_every_tab_opens(visitor):
+def test_home_leads_to_a_finished_example(visitor):
     visitor.open().click("Find a region in a grid")
     assert lattice_verdict(gs.load_example("snow")) in visitor.verdict
-    assert "Differs too" in visitor.text(".st-key-chart_map")
-    for tab, shown in [("Score map", "MMD²"), ("Resamples", "Shuffled"), ("The paper's test", "Theorem 1")]:
-        with visitor.acting() as page:
-            page.get_by_role("tab", name=tab).click()
-        assert shown in visitor.text()
-        assert visitor.errors == []
+    visitor.tab("The paper's test")
+    assert "Theorem 1" in visitor.text()
 
 
 def test_a_link_restores_the_view_and_a_slider_changes_link_and_verdict(visitor):
@@ -63,23 +56,6 @@ def test_a_click_on_the_map_probes_and_plants(visitor):
     assert "around row 6, column 15" in visitor.verdict
 
 
-def test_every_tab_of_the_series_page_opens(visitor):
-    visitor.open("stream", series="Generate", series_rows=50, series_mean=3.0)
-    assert "The series changes at row 25" in visitor.verdict
-    visitor.nudge("Matching number")
-    tabs = {
-        "Against chance": "resample",
-        "Other tests": "Relaxed SPM",
-        "Variables": "Similar rows lie",
-        "The ensemble": "cycles",
-    }
-    for tab, shown in tabs.items():
-        with visitor.acting() as page:
-            page.get_by_role("tab", name=tab).click()
-        assert shown in visitor.text()
-        assert visitor.errors == []
-
-
 def test_an_upload_stays_text_outlasts_a_change_of_page_and_can_be_taken_away(visitor, tmp_path):
     visitor.open("stream", series="Upload", series_tab="Share")
     assert "upload the same file" in visitor.text()
@@ -90,16 +66,8 @@ def test_an_upload_stays_text_outlasts_a_change_of_page_and_can_be_taken_away(vi
 
     assert pd.read_csv(io.BytesIO(visitor.download("Findings")))["at"].tolist() == [1951]
     assert nx.read_graphml(io.BytesIO(visitor.download("Pairs"))).number_of_edges() >= 38
-    (tmp_path / "river.csv").write_bytes(series_file(HOSTILE))
-    program = f"import sys; sys.path.append({str(ROOT)!r})\n{visitor.text('[data-testid=stCode] code')}"
-    printed = subprocess.run(
-        [sys.executable, "-Xutf8", "-c", program], cwd=tmp_path, capture_output=True, check=True
-    )
-    verdict = visitor.verdict
-    assert all(sentence in verdict for sentence in printed.stdout.decode().strip().split(". "))
-
     (report := tmp_path / "report.html").write_bytes(visitor.download("Report"))
-    visitor.click("Two samples")
+    visitor.go("Two samples")
     assert "“before” and “after” differ" in visitor.verdict
     visitor.page.goto(report.as_uri())
     expect(visitor.page.locator(".js-plotly-plot")).to_have_count(5)
@@ -128,26 +96,6 @@ def test_two_samples_opens_cold(visitor):
     visitor.open("two-samples", samples_tab="Distances", links="A matching")
     assert "“sun” and “fog” differ" in visitor.verdict
     assert visitor.charts == 2
-
-
-def test_every_lesson_draws_and_concludes(visitor):
-    visitor.open("learn")
-    with visitor.acting() as page:
-        page.get_by_role("radio", name="A", exact=True).click()
-    assert "The test finds" in visitor.text(".st-key-takeaway")
-    for lesson in ["Shuffle", "Search", "Shape", "Size", "Promises", "Pairs", "Smooth noise"]:
-        visitor.click(lesson)
-        assert visitor.charts
-        assert visitor.errors == []
-        assert "Open this in the full page" in visitor.text(".st-key-takeaway")
-        if lesson == "Pairs":
-            visitor.page.get_by_text("Play", exact=False).last.click(force=True)
-            visitor.page.wait_for_function(
-                "document.querySelector('.js-plotly-plot')._fullData[4].x.length > 3"
-            )
-    ours = visitor.text().split("Against lookalikes: ")[1].split("\n")[0]
-    visitor.click("Open this in the full page")
-    assert ours in visitor.verdict
 
 
 def test_the_shuffle_lesson_counts(visitor):

@@ -8,7 +8,7 @@ import time
 import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -122,6 +122,26 @@ class Visitor:
         with self.acting() as page:
             page.get_by_text(text, exact=True).locator("visible=true").first.click()
 
+    def go(self, page):
+        """By the menu at the top."""
+        with self.acting():
+            self.page.get_by_test_id("stTopNavLink").get_by_text(page, exact=True).locator(
+                "visible=true"
+            ).click()
+
+    def tab(self, name):
+        with self.acting() as page:
+            page.get_by_role("tab", name=name).click()
+
+    def back(self):
+        with self.acting() as page:
+            page.evaluate("history.back()")
+
+    @property
+    def settings(self):
+        """Those in the address."""
+        return dict(parse_qsl(self.page.evaluate("location.search")[1:]))
+
     def nudge(self, slider, key="ArrowRight"):
         with self.acting() as page:
             page.get_by_role("group", name=slider, exact=True).get_by_role("slider").press(key)
@@ -134,10 +154,19 @@ class Visitor:
         expect(self.page.get_by_role("button", name="Remove", exact=True)).to_be_visible(timeout=PATIENCE)
         self._wait(0)
 
+    def save(self, label, folder):
+        """Download a file into the folder, under the name that the page gives it."""
+        download = self._download(label)
+        download.save_as(path := folder / download.suggested_filename)
+        return path
+
     def download(self, label):
+        return Path(self._download(label).path()).read_bytes()
+
+    def _download(self, label):
         with self.page.expect_download() as download:
             self.page.get_by_test_id("stDownloadButton").get_by_text(label, exact=True).click()
-        return Path(download.value.path()).read_bytes()
+        return download.value
 
     def text(self, selector="[data-testid=stMain]"):
         return self.page.locator(selector).inner_text().replace("\u2060", "")

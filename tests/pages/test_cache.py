@@ -24,18 +24,18 @@ def kept(cache, keys):
 def test_what_was_used_longest_ago_goes_first():
     cache = Cache(3_000)
     for key in "abc":
-        cache.put(key, kilobyte(), spared=1)
+        cache.put(key, kilobyte())
     cache.get("a")
-    cache.put("b", kilobyte(), spared=1)
-    cache.put("d", kilobyte(), spared=1)
+    cache.put("b", kilobyte())
+    cache.put("d", kilobyte())
     assert kept(cache, "abcd") == "abd"
 
 
-def test_the_latest_entries_stay_whatever_they_weigh():
-    cache = Cache(10)
-    for key in "abc":
-        cache.put(key, kilobyte(), spared=2)
-    assert kept(cache, "abc") == "bc"
+def test_an_entry_that_is_too_heavy_is_not_kept_and_drives_out_no_other():
+    cache = Cache(1_500)
+    cache.put("a", kilobyte())
+    cache.put("b", [kilobyte(), kilobyte()])
+    assert kept(cache, "ab") == "a"
 
 
 def test_light_entries_are_bounded_in_number():
@@ -59,19 +59,19 @@ def test_light_entries_are_bounded_in_number():
 )
 def test_arrays_count_wherever_they_are_held(heavy):
     cache = Cache(999)
-    cache.put("a", heavy, spared=1)
-    cache.put("b", 0, spared=1)
+    cache.put("a", heavy)
+    cache.put("b", 0)
     assert kept(cache, "ab") == "b"
 
 
 def test_shared_arrays_count_once_and_growth_counts_later():
     cache, array = Cache(1_500), kilobyte()
     growing = [array[1:]]
-    cache.put("a", growing, spared=1)
-    cache.put("b", gs.Lattice(array), spared=1)
+    cache.put("a", growing)
+    cache.put("b", gs.Lattice(array))
     assert kept(cache, "ab") == "ab"
     growing.append(kilobyte())
-    cache.put("c", 0, spared=1)
+    cache.put("c", 0)
     assert kept(cache, "abc") == "bc"
 
 
@@ -104,3 +104,16 @@ def test_generated_data_are_shared(new_visitor):
     first = running.run(Step("simulated", gs.simulate_stream, (20, 1)))
     new_visitor()
     assert running.run(Step("simulated", gs.simulate_stream, (20, 1))) is first
+
+
+def test_a_page_holds_a_result_that_is_too_heavy_only_while_it_shows_it(new_visitor, monkeypatch):
+    new_visitor()
+    monkeypatch.setattr(running, "_shared", Cache(10))
+    heavy, other = (Step("simulated", gs.simulate_stream, (rows, 1)) for rows in (20, 21))
+    first = running.run(heavy)
+    running.release_unshown()
+    assert running.run(heavy) is first
+    running.release_unshown()
+    running.run(other)
+    running.release_unshown()
+    assert running.run(heavy) is not first

@@ -2,8 +2,9 @@
 
 import hashlib
 import math
+import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 WIDTH = 100
+IMPORT = "import gridscan_core as gs"
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,26 +118,52 @@ def literal(value: Any) -> str:
     )
 
 
-def snippet(last: Step, *printed: str) -> str:
-    """A Python program that repeats `last` and prints its verdict, or the expressions in `printed`."""
-    steps, uses, names = _distinct(last), Counter[str](), {}
+def snippet(last: Step, *printed: str, beside: Sequence[Step] = (), what_if: str = "") -> str:
+    """A Python program that repeats `last` and prints its verdict, or the expressions in `printed`.
+
+    These may name the steps `beside` it too.
+    """
+    steps, uses, names = _distinct(last, *beside), Counter[str](), {}
     for step in steps:
         uses[step.name] += 1
         # A later step may still need the earlier one of the same name.
         is_taken = uses[step.name] > 1 and step is not last
         names[step.key] = f"{step.name}_{uses[step.name]}" if is_taken else step.name
     prints = [f"print({each})" for each in printed or [f"gs.verdict({last.name})"]]
-    return "\n".join(["import gridscan_core as gs", "", *(step.code(names) for step in steps), *prints, ""])
+    warning = [f"# {line}" for line in textwrap.wrap(what_if, WIDTH - 2)]
+    return "\n".join([*warning, IMPORT, "", *(step.code(names) for step in steps), *prints, ""])
 
 
-def settings(last: Step) -> dict[str, Any]:
-    """Every option on the way to `last`, under the function that took it."""
+def script(last: Step, shown: Mapping[str, Any], what_if: str = "", *, has_findings: bool = True) -> str:
+    """A program that prints what a page shows. `shown` is for `save_report`, and may hold further tests."""
+    beside = [each for each in shown.values() if isinstance(each, Step)]
+    level = f", {shown['alpha']}" if "alpha" in shown else ""
+    printed = [f"gs.verdict({last.name}{level})"]
+    printed += [f"gs.findings({last.name}).to_string(index=False)"] * has_findings
+    printed += [f"'{step.name}: p =', {step.name}.pvalue" for step in beside]
+    choices = [
+        f", {name}={value.name if isinstance(value, Step) else literal(value)}"
+        for name, value in shown.items()
+        if value not in (None, [], ())
+    ]
+    report = f"gs.save_report({last.name}, 'report.html'{''.join(choices)})"
+    return f"{snippet(last, *printed, beside=beside, what_if=what_if)}\n# For the report too:\n# {report}\n"
+
+
+def importing_from(folder: str, program: str) -> str:
+    """The same program, for a Python in which the package is not installed but lies in `folder`."""
+    found = f"import sys\n\nsys.path.insert(0, {literal(folder)})  # where gridscan is on this computer\n"
+    return program.replace(IMPORT, found + IMPORT, 1)
+
+
+def settings(*last: Step) -> dict[str, Any]:
+    """Every option on the way to the `last` steps, under the function that took it."""
     return {
         f"{step.function.__name__}: {'seed (rng)' if name == 'rng' else name}": value
-        for step in _distinct(last)
+        for step in _distinct(*last)
         for name, value in step.options.items()
     }
 
 
-def _distinct(last: Step) -> list[Step]:
-    return list({step.key: step for step in last.lineage()}.values())
+def _distinct(*last: Step) -> list[Step]:
+    return list({step.key: step for each in last for step in each.lineage()}.values())

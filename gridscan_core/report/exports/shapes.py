@@ -15,6 +15,7 @@ from gridscan_core.published.results import GraphResult
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.regions import how, is_found
 from gridscan_core.report.verdicts.words import when
+from gridscan_core.simulate.whatif import what_if
 
 LONGITUDE_LATITUDE = "EPSG:4326"
 DECIMALS = 9  # of a degree: a tenth of a millimetre
@@ -39,11 +40,16 @@ def regions_geojson(scan: ScanResult) -> str:
                 "pvalue": region.pvalue,
                 "significant": found,
                 "difference": how(region, sure=found),
+                **_what_if(scan.cells.lattice.notes),
             },
         }
         for k, region in enumerate(scan.regions, 1)
     ]
     return json.dumps({"type": "FeatureCollection", "features": features})
+
+
+def _what_if(notes: tuple[str, ...]) -> dict[str, str]:
+    return {"what_if": planted} if (planted := what_if(notes)) else {}
 
 
 def has_place_on_earth(scan: ScanResult) -> bool:
@@ -132,5 +138,6 @@ def graphml(result: GraphResult, levels: int | None = None) -> bytes:
         attributes["group"] = dict(zip(result.data.rows.tolist(), groups, strict=True))
     for name, texts in attributes.items():
         nx.set_node_attributes(graph, {row: _NOT_XML.sub(" ", text) for row, text in texts.items()}, name)
+    graph.graph.update(_what_if(result.data.sample.stream.notes))
     nx.write_graphml(graph, out)
     return out.getvalue()

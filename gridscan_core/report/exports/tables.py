@@ -11,7 +11,7 @@ import pandas as pd
 from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.report.verdicts import changes, regions
-from gridscan_core.report.verdicts.words import when
+from gridscan_core.report.verdicts.words import p_text, when
 from gridscan_core.stream.changes import ChangesResult
 
 # Spreadsheets in East Asia also take the full-width signs for the start of a formula.
@@ -26,8 +26,8 @@ def regions_table(scan: ScanResult) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "region": range(1, len(shown) + 1),
-            f"across: {lattice.x.name}": _coordinates(lattice.x, [r.center[1] for r in shown]),
-            f"down: {lattice.y.name}": _coordinates(lattice.y, [r.center[0] for r in shown]),
+            f"across: {lattice.x.name}": coordinates(lattice.x, [r.center[1] for r in shown]),
+            f"down: {lattice.y.name}": coordinates(lattice.y, [r.center[0] for r in shown]),
             "radius in cells": [round(r.radius, 2) for r in shown],
             "cells": [r.size for r in shown],
             "p-value": [r.pvalue for r in shown],
@@ -73,7 +73,7 @@ def lattice_table(lattice: Lattice) -> pd.DataFrame:
     """A row for each cell, in the form that `read_lattice` takes."""
     grid = np.atleast_3d(lattice.values)
     columns = [
-        pd.Series(_coordinates(along, range(length))[index.ravel()], name=along.name)
+        pd.Series(coordinates(along, range(length))[index.ravel()], name=along.name)
         for along, length, index in zip(
             (lattice.y, lattice.x), grid.shape[:2], np.indices(grid.shape[:2]), strict=True
         )
@@ -84,7 +84,7 @@ def lattice_table(lattice: Lattice) -> pd.DataFrame:
     return pd.concat(columns, axis=1)
 
 
-def _coordinates(along: Axis, indices: Iterable[float]) -> np.ndarray:
+def coordinates(along: Axis, indices: Iterable[float]) -> np.ndarray:
     """As they would be typed: 3 and not 3.0, and 0.3 and not 0.30000000000000004."""
     if along.labels:
         return np.array([along.labels[round(index)] for index in indices], object)
@@ -102,7 +102,29 @@ def stream_table(stream: Stream) -> pd.DataFrame:
     return pd.concat([labels, values, *groups], axis=1)
 
 
-def to_csv(table: pd.DataFrame, *, header: bool = True) -> bytes:
+def as_shown(table: pd.DataFrame) -> pd.DataFrame:
+    """As text to be read. A column with "p-value" in its name is rounded as the verdict rounds it."""
+
+    def written(value: Any, is_pvalue: bool) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if pd.isna(value):
+            return ""
+        if is_pvalue:
+            return p_text(value).removeprefix("p ").removeprefix("= ")
+        return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+    return table.astype(object).apply(
+        lambda column: column.map(lambda v: written(v, "p-value" in column.name))
+    )
+
+
+def matrix_csv(matrix: np.ndarray) -> bytes:
+    """Numbers alone, for programs: `numpy.loadtxt` would refuse the byte-order mark that `to_csv` writes."""
+    return pd.DataFrame(matrix).to_csv(index=False, header=False, lineterminator="\r\n").encode()
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
     """CSV that a spreadsheet opens with its accents intact, and in which it runs nothing as a formula."""
     safe = table.rename(columns=_as_text)
     for k, dtype in enumerate(table.dtypes):
@@ -110,7 +132,7 @@ def to_csv(table: pd.DataFrame, *, header: bool = True) -> bytes:
             column = table.iloc[:, k].astype(object)
             safe.isetitem(k, column.map({value: _as_text(value) for value in column.unique()}))
     # With both ends of line in the terminator, a cell that holds either is quoted and cannot start a row.
-    return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig", "replace")
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", "replace")
 
 
 def _as_text(value: Any) -> Any:

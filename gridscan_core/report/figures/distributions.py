@@ -1,13 +1,23 @@
 """Histograms: what chance gives against what the data gave, and one set of values against another."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from gridscan_core.engine.calibrate import critical_value
 from gridscan_core.report.figures.style import CHANCE, FOUND, Trace, axis, bars, faded, figure, line, short
 
 Sample = tuple[str, str, np.ndarray]  # a name, a colour and the values
+
+FINEST = 1e-12  # the narrowest range that is drawn, as a share of its values: 40 bins of 100 floats each
+
+
+def chance_chart(result: Any, title: str, *, height: int = 320) -> go.Figure:
+    """The statistic of a search against those of its resamples, and what its `alpha` needs."""
+    needed = critical_value(result.null_distribution, result.alpha)
+    return null_histogram(result.null_distribution, result.statistic, title, critical=needed, height=height)
 
 
 def null_histogram(
@@ -89,9 +99,17 @@ def class_shares(
     )
 
 
+def rounding_margin(low: float, high: float) -> float:
+    """How far to widen a range whose ends differ by rounding alone, as 0.3 and 0.1 + 0.2 do; else 0."""
+    size = max(abs(low), abs(high))
+    return size / 100 if 0 < high - low < FINEST * size else 0.0
+
+
 def _edges(values: np.ndarray, bins: int) -> np.ndarray:
     """Whole numbers get whole bins; otherwise some bins would hold two of them and others none."""
     low, high = values.min(), values.max()
+    if margin := rounding_margin(low, high):
+        return low + margin * np.arange(-1.5, 2)
     if high - low < 1e9 and (values == np.round(values)).all():
         step = np.ceil((high - low + 1) / bins)
         return np.arange(low - 0.5, high + step, step)

@@ -9,14 +9,18 @@ import plotly.graph_objects as go
 from scipy.ndimage import binary_fill_holes
 
 from gridscan_core.data import Axis, Lattice
+from gridscan_core.lattice.probe import ProbeResult
 from gridscan_core.lattice.region import Region
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.lattice.windows import Disk
 from gridscan_core.report.figures import distributions
+from gridscan_core.report.figures.bands import png_address
 from gridscan_core.report.figures.style import (
     DATA,
     EVIDENCE,
     FOUND,
+    MISSING,
+    RIVAL,
     TRUTH,
     VALUES,
     Trace,
@@ -32,6 +36,8 @@ from gridscan_core.report.verdicts.regions import is_found
 MOST_DRAWN = 200_000  # cells; more are averaged in blocks for the picture
 MOST_CLICKABLE = 4_096
 FRAME = (135, 90)  # about the pixels, across and down, that axes, legend and colour bar take
+
+PlantedDisk = tuple[tuple[int, int], float]  # its centre, as (row, column), and its radius
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +62,14 @@ def found_outlines(scan: ScanResult) -> list[Outline]:
     if fringe.any():  # of a ring round the region, the outer edge is enough
         outlines.append(Outline(border(binary_fill_holes(fringe)), "Differs too", FOUND, thin=True))
     return outlines
+
+
+def shown_outlines(
+    scan: ScanResult, planted: Sequence[PlantedDisk] = (), probe: ProbeResult | None = None
+) -> list[Outline]:
+    """What was found, with what was planted or probed."""
+    outlines = [*found_outlines(scan), *(planted_outline(scan.cells.lattice, *disk) for disk in planted)]
+    return [*outlines, Outline(probe.region.outline, "Probe", RIVAL)] if probe else outlines
 
 
 def border(mask: np.ndarray) -> np.ndarray:
@@ -87,7 +101,9 @@ def colour_limits(*grids: np.ndarray) -> tuple[float, float]:
     if not values.size:
         return 0.0, 1.0
     low, high = np.quantile(values, [0.005, 0.995], method="nearest")
-    return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
+    low, high = (low, high) if low < high else (values.min(), values.max())
+    margin = distributions.rounding_margin(low, high)
+    return float(low - margin), float(high + margin)
 
 
 def value_map(
@@ -95,21 +111,28 @@ def value_map(
     outlines: Sequence[Outline] = (),
     *,
     band: int = 0,
+    in_colour: bool = False,
     values: np.ndarray | None = None,
     limits: tuple[float, float] | None = None,
     clickable: bool = False,
     height: int = 540,
 ) -> go.Figure:
-    """One band of the lattice, or of other `values` on the same cells, such as a resample."""
-    grid = np.atleast_3d(lattice.values if values is None else values)[..., band]
-    name = lattice.bands[band]
-    heat = _heatmap(
-        lattice, grid, name, VALUES, limits or colour_limits(grid), blend=name not in lattice.classes
-    )
-    if classes := lattice.classes.get(name):
-        heat |= _class_colours(classes, heat["colorbar"])
+    """One band of the lattice, or of other `values` on the same cells, such as a resample.
+
+    With `in_colour`, its three bands are drawn as the picture that they are.
+    """
+    cells = np.atleast_3d(lattice.values if values is None else values)
+    grid, name = cells[..., band], lattice.bands[band]
+    if in_colour:
+        heat = _picture(lattice, cells)
+    else:
+        blend = name not in lattice.classes
+        heat = _heatmap(lattice, grid, name, VALUES, limits or colour_limits(grid), blend=blend)
+        if classes := lattice.classes.get(name):
+            heat |= _class_colours(classes, heat["colorbar"])
     targets = [_click_targets(lattice, grid, name)] if clickable else []
-    return _map(lattice, heat, outlines, targets, height)
+    gaps = _gaps_key("Missing", cells if in_colour else grid)
+    return _map(lattice, heat, outlines, [*targets, *gaps], height)
 
 
 def evidence_map(
@@ -119,7 +142,15 @@ def evidence_map(
         float(np.fmin.reduce(scores, None, initial=0)),
         float(np.fmax.reduce(scores, None, initial=1e-12)),
     )
-    return _map(lattice, _heatmap(lattice, scores, name, EVIDENCE, limits, blend=True), outlines, [], height)
+    heat = _heatmap(lattice, scores, name, EVIDENCE, limits, blend=True)
+    return _map(lattice, heat, outlines, _gaps_key("No value", scores), height)
+
+
+def _gaps_key(name: str, grid: np.ndarray) -> list[Trace]:
+    """A gap shows the grey ground that `_map` lays under the cells. This puts it in the legend."""
+    marker = {"symbol": "square", "size": 13, "color": MISSING}
+    key = line([None], [None], MISSING, name, mode="markers", marker=marker, legendgroup="gaps")
+    return [key] if np.isnan(grid).any() else []
 
 
 def inside_outside(region: Region, band: int = 0, *, height: int = 320) -> go.Figure:
@@ -164,6 +195,8 @@ def _map(
     tallness = rows * lattice.aspect / cols
     if 1 / 8 < tallness < 8:  # a thin strip is stretched, or nothing of it would show
         y_axis |= {"scaleanchor": "x", "scaleratio": lattice.aspect * abs(lattice.x.step / lattice.y.step)}
+    else:
+        y_axis["scaleanchor"] = False  # or a picture would keep its pixels square
     height = int(min(height, 160 + 900 * tallness))
     return figure(
         [*traces, *top],
@@ -171,13 +204,21 @@ def _map(
         y_axis,
         height=height,
         annotations=notes,
-        showlegend=bool(outlines),
+        showlegend=any(trace.get("showlegend") for trace in (*traces, *top)),
+        shapes=[_ground(x_axis["range"], y_axis["range"])]
+        if any(trace.get("legendgroup") == "gaps" for trace in top)
+        else [],
         hovermode="closest",
         meta={
             "tallness": max(tallness, 1 / 8),
             "frame": FRAME,
         },  # so that a page can fit its height to its width
     )
+
+
+def _ground(x: Sequence[float], y: Sequence[float]) -> dict[str, Any]:
+    corners = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1]}
+    return {"type": "rect", "layer": "below", "fillcolor": MISSING, "line": {"width": 0}, **corners}
 
 
 def _place(along: Axis, indices: np.ndarray) -> np.ndarray:
@@ -205,16 +246,11 @@ def _heatmap(
     *,
     blend: bool,
 ) -> Trace:
-    block = int(np.ceil(np.sqrt(grid.size / MOST_DRAWN)))
-    down, across = min(block, grid.shape[0]), min(block, grid.shape[1])
-    drawn = _block_means(grid, down, across) if blend and block > 1 else grid[::down, ::across]
+    drawn, placing = _reduced(lattice, grid, blend=blend)
     return {
         "type": "heatmap",
         "z": drawn.astype(np.float32 if grid.size > 20_000 else float),
-        "x0": lattice.x.position((across - 1) / 2),
-        "dx": lattice.x.step * across,
-        "y0": lattice.y.position((down - 1) / 2),
-        "dy": lattice.y.step * down,
+        **placing,
         "zmin": limits[0],
         "zmax": limits[1],
         "colorscale": scale(colours),
@@ -226,6 +262,24 @@ def _heatmap(
         },
         "hoverongaps": False,
         "hovertemplate": _hover(lattice, name, "z"),
+    }
+
+
+def _picture(lattice: Lattice, cells: np.ndarray) -> Trace:
+    channels, placings = zip(*(_reduced(lattice, cells[..., k], blend=True) for k in range(3)), strict=True)
+    return {"type": "image", "source": png_address(np.dstack(channels)), "hoverinfo": "skip", **placings[0]}
+
+
+def _reduced(lattice: Lattice, grid: np.ndarray, *, blend: bool) -> tuple[np.ndarray, dict[str, float]]:
+    """At most about `MOST_DRAWN` cells, and where Plotly is to put them."""
+    block = int(np.ceil(np.sqrt(grid.size / MOST_DRAWN)))
+    down, across = min(block, grid.shape[0]), min(block, grid.shape[1])
+    drawn = _block_means(grid, down, across) if blend and block > 1 else grid[::down, ::across]
+    return drawn, {
+        "x0": lattice.x.position((across - 1) / 2),
+        "dx": lattice.x.step * across,
+        "y0": lattice.y.position((down - 1) / 2),
+        "dy": lattice.y.step * down,
     }
 
 

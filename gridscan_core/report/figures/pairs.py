@@ -1,11 +1,13 @@
 """Subgraphs as pictures: in the space of the data, and as arcs over time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from gridscan_core.checks import choice
 from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.published.results import GraphResult
 from gridscan_core.published.two_samples import TwoSampleResult
@@ -57,6 +59,16 @@ class Plane:
         if len(chosen) == 1:
             return cls(data, np.column_stack([data.rows, points]), row_axis(data), names[0])
         return cls(data, points, *names)
+
+    @classmethod
+    def named(cls, data: PreparedStream, names: Sequence[str]) -> "Plane":
+        """The plane of two tested variables. With any other number of `names`, the default one."""
+        if len(names) != 2:
+            return cls.of(data)
+        first, second = (
+            data.sample.stream.columns.index(choice("axes", n, data.sample.names)) for n in names
+        )
+        return cls.of(data, (first, second))
 
     def edges(self, pairs: np.ndarray, colour: str, name: str = "", **style: Any) -> Trace:
         ends = self.points[np.searchsorted(self.data.rows, pairs[:: len(pairs) // MOST_EDGES + 1])]

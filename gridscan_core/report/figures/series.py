@@ -39,7 +39,8 @@ def times(stream: Stream) -> np.ndarray:
 
 def time_axis(stream: Stream) -> dict[str, Any]:
     index = stream.index
-    settings = axis(short(index.name or "row"), showgrid=False, exponentformat="none")
+    zone = f" ({index.tz})" if getattr(index, "tz", None) else ""  # the times are on that zone's clock
+    settings = axis(short(index.name or "row") + zone, showgrid=False, exponentformat="none")
     if not _is_timed(index):
         shown = np.unique(np.linspace(0, len(index) - 1, 7).astype(int))
         settings |= {"tickvals": shown, "ticktext": [short(words.when(index[k]), 19) for k in shown]}
@@ -101,19 +102,8 @@ def series_chart(
             )
         for name, colour, values in layers:
             if column < values.shape[1] and len(values) == len(when):
-                kept, shown = thinned(values[:, column]), name * (k == 0)
-                traces.append(
-                    line(
-                        when[kept],
-                        values[kept, column],
-                        colour,
-                        shown,
-                        width=1.4,
-                        yaxis=y_id,
-                        hoverinfo="x+y",
-                        legendgroup=name,
-                    )
-                )
+                style = {"yaxis": y_id, "hoverinfo": "x+y", "legendgroup": name}
+                traces += gappy_line(when, values[:, column], colour, name * (k == 0), width=1.4, **style)
     marks = _found_marks(found, when) if found else []
     if planted is not None:
         marks.append(
@@ -136,6 +126,19 @@ def removal_chart(removal: Removal, columns: Sequence[int]) -> go.Figure:
     before = replace(removal.stream, values=removal.stream.values + removal.removed)
     pattern = removal.removed + np.ma.masked_invalid(before.values).mean(axis=0).filled(0)
     return series_chart(before, columns, others=[("Removed", RIVAL, pattern)])
+
+
+def gappy_line(when: np.ndarray, column: np.ndarray, colour: str, name: str, **style: Any) -> list[Trace]:
+    """A line that breaks at each gap, and dots for the values between two gaps, which no line would show."""
+    kept = thinned(column)
+    when, column = when[kept], column[kept]
+    gaps = np.pad(np.isnan(column), 1, constant_values=True)
+    alone = gaps[:-2] & ~gaps[1:-1] & gaps[2:]
+    traces = [line(when, column, colour, name, **style)]
+    if alone.any():
+        marker = {"color": colour, "size": 5}
+        traces.append(line(when[alone], column[alone], colour, mode="markers", marker=marker, **style))
+    return traces
 
 
 def thinned(column: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ FOUND = "#e8620c"  # what a test found or measured in them
 CHANCE = "#8a929c"  # resamples, and the lines that they set
 TRUTH = "#00a878"  # what was planted; always dashed
 RIVAL = "#cc79a7"  # whatever is set beside ours: a probe, a pinned run, another test or group
+MISSING = "#a39e96"  # cells with no value: a grey that no scale of colours holds
 
 VALUES = ["#0b2540", "#174f80", "#2f86c9", "#9ccbee", "#f1f7fc"]  # cell values, low to high
 EVIDENCE = ["#2a1a10", "#8a3a08", FOUND, "#f9b97f", "#fff4e8"]  # scores, weak to strong

@@ -22,9 +22,8 @@ def risk_chart(
         traces.append(line(rows[column], rows.risk, colour, f"{n} × {n} cells", width=2.5, **DOTS))
         if bounds:
             bound = (rows.false_alarm_bound + rows.miss_bound).clip(upper=1)
-            traces.append(
-                line(rows[column], bound, CHANCE, "The paper's bound" * (n == table.n.max()), dash="dot")
-            )
+            name = "The paper's bound" if n == table.n.max() else ""
+            traces.append(line(rows[column], bound, CHANCE, name, dash="dot"))
     x = "Cells in the smallest disk" + ", over log(side of the grid)" * over_log_n
     return figure(traces, x, axis("False alarms + misses", rangemode="tozero"), height=height)
 

@@ -1,5 +1,7 @@
 """Results in plain sentences: what, where, and how surprising."""
 
+from dataclasses import replace
+
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.published.two_samples import TwoSampleResult
@@ -7,6 +9,7 @@ from gridscan_core.report.verdicts.changes import changes_verdict
 from gridscan_core.report.verdicts.regions import scan_verdict
 from gridscan_core.report.verdicts.samples import samples_verdict
 from gridscan_core.report.verdicts.words import Verdict
+from gridscan_core.simulate.whatif import what_if
 from gridscan_core.stream.changes import ChangesResult
 
 __all__ = ["Verdict", "verdict"]
@@ -15,9 +18,15 @@ __all__ = ["Verdict", "verdict"]
 def verdict(result: ScanResult | ChangesResult | TwoSampleResult, alpha: float = 0.05) -> Verdict:
     """The result in words. `alpha` is for the two-sample tests; the other results have their own."""
     if isinstance(result, ScanResult):
-        return scan_verdict(result)
+        return _marked(scan_verdict(result), result.cells.lattice.notes)
     if isinstance(result, ChangesResult):
-        return changes_verdict(result)
+        return _marked(changes_verdict(result), result.data.sample.stream.notes)
     if isinstance(result, TwoSampleResult):
-        return samples_verdict(result, alpha)
+        return _marked(samples_verdict(result, alpha), result.data.sample.stream.notes)
     raise InputError("verdict takes the result of scan_lattice, detect_changes, mst_test or crossmatch_test.")
+
+
+def _marked(plain: Verdict, notes: tuple[str, ...]) -> Verdict:
+    """The headline is marked too, since it is often quoted alone."""
+    planted = what_if(notes)
+    return replace(plain, headline=f"What if: {plain.headline}", what_if=planted) if planted else plain

@@ -23,9 +23,10 @@ class Verdict:
     headline: str
     details: tuple[str, ...]
     dependence: str = ""  # why the textbook p-value differs, where it does
+    what_if: str = ""  # what was planted in the data, if anything
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.headline, *self.details, self.dependence)))
+        return " ".join(filter(None, (self.headline, self.what_if, *self.details, self.dependence)))
 
 
 def p_text(pvalue: float) -> str:

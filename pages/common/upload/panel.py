@@ -28,6 +28,7 @@ class Upload(Generic[Data]):
     name: str  # the file's, so not yet safe in Markdown
     options: dict[str, Any]  # as passed to the reader
     digest: str  # of all the bytes and options
+    identity: int  # the same for one file, however it is read
 
 
 def upload_lattice() -> Upload[Lattice] | None:
@@ -60,7 +61,7 @@ def _upload(
     if reading.data is None:
         prompt = _prompt(reading)
         raise ChoiceNeededError(prompt) if prompt else InputError(reading.refusal)
-    return Upload(cast(Any, reading.data), held.name, dict(held.options), reading.digest)
+    return Upload(cast(Any, reading.data), held.name, dict(held.options), reading.digest, hash(held.content))
 
 
 def _prompt(reading: Reading) -> str:

@@ -136,7 +136,7 @@ def test_regions_are_listed_in_the_users_coordinates(scan):
 def test_the_mask_numbers_the_regions(scan):
     expected = np.zeros((20, 24), int)
     expected[2:7, 3:8], expected[13:17, 15:20] = 1, 2
-    content = tables.to_csv(pd.DataFrame(tables.region_labels(scan)), header=False)
+    content = tables.matrix_csv(tables.region_labels(scan))
     assert_array_equal(np.array(cells(content), int), expected)
 
 

@@ -1,13 +1,16 @@
+import base64
 import html
+import io
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 
 import gridscan_core as gs
-from gridscan_core.report.figures import lattice, monitor, pairs, paths, series
+from gridscan_core.report.figures import bands, distributions, lattice, monitor, pairs, paths, series
 
 # Short enough to be shown whole: a tag, a formula and a hover field.
 NAME = "<b>$x$%{y}"
@@ -105,3 +108,54 @@ def test_a_border_runs_along_the_outer_sides_of_cells():
     middles = {(0.5, 1), (0.5, 2), (1.5, 1), (1.5, 2), (1, 0.5), (1, 2.5)}
     assert set(map(tuple, sides[:, :2].mean(axis=1))) == middles
     assert np.isnan(sides[:, 2]).all()
+
+
+def test_missing_cells_have_a_colour_of_their_own_and_a_key():
+    values = np.random.default_rng(0).normal(size=(8, 8))
+    assert "Missing" not in [trace.name for trace in lattice.value_map(gs.Lattice(values)).data]
+    values[2, 3] = np.nan
+    figure = lattice.value_map(gs.Lattice(values))
+    (key,) = [trace for trace in figure.data if trace.name == "Missing"]
+    assert figure.layout.showlegend
+    assert key.marker.color == figure.layout.shapes[0].fillcolor
+    assert key.marker.color not in [colour for _, colour in figure.data[0].colorscale]
+
+
+@pytest.mark.parametrize(("names", "usual"), [("a b c", "c"), ("red green blue", bands.COLOUR)])
+def test_the_map_opens_on_the_band_that_the_verdict_names_or_in_colour(names, usual):
+    values = np.random.default_rng(0).normal(100, 10, size=(16, 16, 3))
+    values[4:10, 4:10, 2] += 60
+    region = gs.scan_lattice(gs.Lattice(values, tuple(names.split())), n_resamples=39).best
+    assert bands.usual_band(region) == usual
+    assert bands.band_choices(region)[usual][0] == 2
+
+
+@pytest.mark.parametrize("white", [1, 255, 65_535])
+def test_a_colour_picture_keeps_its_colours(white):
+    values = white * np.array([[[1, 0, 0], [0, 1, 0]], [[0.2, 0.4, 1], [np.nan, 0, 0]]])
+    picture = lattice.value_map(gs.Lattice(values, ("red", "green", "blue")), in_colour=True).data[0]
+    pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(picture.source.partition(",")[2]))))
+    assert pixels.tolist() == [[[255, 0, 0, 255], [0, 255, 0, 255]], [[51, 102, 255, 255], [0, 0, 0, 0]]]
+
+
+@pytest.mark.parametrize("centre", [0.3, -7e5, 2.0**60])
+def test_values_that_differ_only_by_rounding_can_be_drawn(centre):
+    values = centre + np.spacing(centre) * np.arange(-1, 2).repeat(20)
+    (trace,) = distributions.outlines([("all", "#000000", values)])
+    assert sum(trace["y"]) / 2 == pytest.approx(1)
+
+
+def test_a_value_between_two_gaps_gets_a_dot():
+    values = np.c_[[1, np.nan, 2, 3, np.nan, 4, np.nan, 5]]
+    _, dots = series.series_chart(gs.Stream(values, ("a",), pd.RangeIndex(8)), [0]).data
+    assert (dots.mode, list(dots.x), list(dots.y)) == ("markers", [0, 5, 7], [1, 4, 5])
+
+
+def test_times_with_an_offset_are_drawn_and_listed_as_written():
+    rows = [f"2024-03-01T{hour:02}:30:00+05:30,{hour % 3 + 30 * (hour >= 12)}" for hour in range(24)]
+    stream = gs.read_stream(io.BytesIO("\n".join(["time,load", *rows]).encode()))
+    figure = series.series_chart(stream, [0])
+    assert pd.Timestamp(figure.data[0].x[12]) == pd.Timestamp("2024-03-01 12:30")
+    assert "+05:30" in figure.layout.xaxis.title.text
+    found = gs.detect_changes(stream, dependence="none", n_resamples=39)
+    assert "2024-03-01 12:30:00+05:30" in gs.findings(found)["at"].tolist()

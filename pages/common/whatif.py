@@ -1,0 +1,13 @@
+"""The kind and size of a change that is put into the visitor's data."""
+
+from typing import Any
+
+from pages.common.controls import slider, switch
+
+
+def whatif_effect(prefix: str) -> dict[str, Any]:
+    kinds = {"Level": "mean", "Spread": "spread"}
+    change = switch("It changes the", f"{prefix}_change", kinds, width="stretch", of_data=True)
+    about = "Level: in standard deviations of your data. Spread: 0.5 means half as much again."
+    effect = slider("By", f"{prefix}_effect", (0.0, 4.0), 1.5, 0.1, help=about, of_data=True)
+    return {"change": change, "effect": effect}
