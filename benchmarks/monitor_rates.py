@@ -4,6 +4,8 @@
 
 Each baseline is new, and is followed by a quiet stream of 20 run lengths. Its own run length is that stream's
 rows over its alarms; with no alarm it counts as the whole stream, so the means err on the low side.
+
+With --replays it prints instead how often a quiet file raises an alarm at the defaults of the Monitor page.
 """
 
 from argparse import ArgumentParser
@@ -19,6 +21,8 @@ import gridscan_core as gs
 Noise = Callable[[np.random.Generator, int, int], np.ndarray]
 QUIET_RUN_LENGTHS = 20
 CHANGED_ROWS = 500
+REPLAYED = ["normal, 1 variable", "normal", "Cauchy", "autocorrelated .9, 1 variable"]
+REPLAYED_ROWS = (100, 1000)
 
 
 def simulated(noise: str = "normal", phi: float = 0.0) -> Noise:
@@ -108,12 +112,33 @@ def trial(case: Case, rng: np.random.Generator) -> tuple[float, int, int]:
     return own, delays[0], delays[1]
 
 
+def print_replays(files: int, seed: int) -> None:
+    print("| noise | variables | " + " | ".join(f"{rows:,} rows" for rows in REPLAYED_ROWS) + " |")
+    print("|---" * (2 + len(REPLAYED_ROWS)) + "|")
+    for name in REPLAYED:
+        case, shares = CASES[name], []
+        for rows in REPLAYED_ROWS:
+            seeds = (np.random.default_rng([seed, REPLAYED.index(name), rows, i]) for i in range(files))
+            quiet = (case.noise(rng, rows, case.variables) for rng in seeds)
+            shares.append(
+                np.mean([bool(gs.replay_stream(each, baseline=rows // 4).alarms) for each in quiet])
+            )
+        print(
+            f"| {name} | {case.variables} | " + " | ".join(f"{each:.2f}" for each in shares) + " |",
+            flush=True,
+        )
+
+
 def main() -> None:
     parser = ArgumentParser(description="Measure the monitor's run lengths and delays.")
     parser.add_argument("--baselines", type=int, default=100, help="for each kind of noise")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", default=[""], help="parts of the names of the kinds to run")
+    parser.add_argument("--replays", action="store_true", help="of as many quiet files as --baselines")
     options = parser.parse_args()
+    if options.replays:
+        print_replays(options.baselines, options.seed)
+        return
     print("| noise | variables | baseline | asked | mean | median | unluckiest tenth | level | spread |")
     print("|---" * 9 + "|")
     for k, (name, case) in enumerate(CASES.items()):

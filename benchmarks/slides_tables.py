@@ -35,11 +35,7 @@ def study(runs: int, jobs: int, keep: Path | None) -> pd.DataFrame:
 def markdown(table: pd.DataFrame) -> str:
     """Ours, then the slides' in brackets; bold where theirs, before rounding, is outside our interval."""
     lines = ["| change | Δ | " + " | ".join(slides.TESTS) + " |", "|---" * (2 + len(slides.TESTS)) + "|"]
-    for (name, effect), rows in slides.beside_published(table).groupby(["table", "effect"], sort=False):
-        cells = []
-        for row in rows.itertuples():
-            mark = "" if row.agrees else "**"
-            cells.append(f"{mark}{row.power:.3f} ({row.published:.2f}){mark}")
+    for name, effect, *cells in slides.comparison(slides.beside_published(table), 3, "**{}**").to_numpy():
         lines.append(f"| {'' if effect else name} | {effect:g} | " + " | ".join(cells) + " |")
     return "\n".join([*lines, "", f"{table['runs'].min():,} runs a cell."])
 

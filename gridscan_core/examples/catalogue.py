@@ -16,6 +16,7 @@ class Example:
     about: str  # what is known about the data
     credit: str  # source and licence
     file: str
+    calm_rows: int | None = None  # of a stream: the first rows, which show a monitor what is normal
 
 
 EXAMPLES = {
@@ -54,6 +55,7 @@ EXAMPLES = {
         "Together they lost jobs from January 2008 to February 2010 in every month but one.",
         "US Bureau of Labor Statistics, from vega-datasets. Public domain.",
         "us-employment.csv",
+        calm_rows=23,  # to the end of 2007, when the recession began
     ),
     "seattle": Example(
         "stream",

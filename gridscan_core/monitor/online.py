@@ -14,7 +14,7 @@ from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
 from gridscan_core.inputs.rows import as_stream
 from gridscan_core.monitor.chart import ASPECTS, Chart, Normality, Readings
-from gridscan_core.monitor.limit import alarm_limit
+from gridscan_core.monitor.limit import Promise, alarm_limit
 from gridscan_core.scaling import varies
 
 FEWEST_ROWS = 20
@@ -46,6 +46,7 @@ class StreamMonitor:
 
     baseline_rows  an array, a DataFrame or a `Stream`, from a time when nothing changed; NaN is missing
     run_length     the mean number of rows between false alarms. A longer one makes true alarms later.
+    horizon        in place of a run length: so many rows are to raise a false alarm one time in twenty
 
     No distribution is assumed, and correlation between successive rows is allowed for. Time and memory for a
     row do not grow. After an alarm the evidence starts afresh, so a change that stays raises further alarms.
@@ -60,9 +61,19 @@ class StreamMonitor:
     """
 
     def __init__(
-        self, baseline_rows: Any, run_length: int = 1000, *, rng: Rng = 0, progress: Progress = None
+        self,
+        baseline_rows: Any,
+        run_length: int = 1000,
+        *,
+        horizon: int | None = None,
+        rng: Rng = 0,
+        progress: Progress = None,
     ) -> None:
-        self.run_length = whole_number("run_length", run_length, *RUN_LENGTHS)
+        if horizon is None:
+            promise = Promise.of_run_length(whole_number("run_length", run_length, *RUN_LENGTHS))
+        else:
+            promise = Promise.of_horizon(whole_number("horizon", horizon, 1))
+        self.run_length, self.horizon = run_length if horizon is None else None, horizon
         stream = as_stream(baseline_rows)
         baseline = float_array("baseline_rows", stream.values[-MOST_ROWS:])
         self.columns = stream.columns
@@ -72,7 +83,7 @@ class StreamMonitor:
         baseline = baseline[:, self._watched]
         normality = Normality.of(baseline)
         self.correlated = bool(normality.level.predictor.lags)  # whether rows are judged given those before
-        self._limit = alarm_limit(normality, baseline, run_length, Seed.of(rng).child("monitor"), progress)
+        self._limit = alarm_limit(normality, baseline, promise, Seed.of(rng).child("monitor"), progress)
         self._chart = Chart(normality)
         self.rows_seen = 0
         self.alarm: Alarm | None = None  # the latest

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import pdtrc
 
 from gridscan_core.checks import whole_number
 from gridscan_core.data import Stream
@@ -11,6 +12,8 @@ from gridscan_core.engine.progress import Progress, stage
 from gridscan_core.engine.seeds import Rng
 from gridscan_core.errors import InputError
 from gridscan_core.inputs.rows import as_stream
+from gridscan_core.monitor.dead import dead_columns
+from gridscan_core.monitor.limit import FALSE_ALARMS
 from gridscan_core.monitor.online import FEWEST_ROWS, MOST_ROWS, Alarm, StreamMonitor
 from gridscan_core.stream.changes import detect_changes
 
@@ -21,12 +24,13 @@ class Replay:
 
     stream: Stream = field(repr=False)
     baseline: int  # rows
-    run_length: int
+    run_length: int | None  # None if the limit was set for the length of this replay
     alarms: tuple[Alarm, ...]
     level: np.ndarray = field(repr=False)  # the evidence as a share of the limit; NaN in the baseline
     spread: np.ndarray = field(repr=False)
     correlated: bool  # whether each row was judged given those before it
     baseline_changes: tuple[int, ...]  # where the baseline itself changes, which blunts or misleads a monitor
+    dead: dict[str, int]  # the variables that give no new value from some row on, and that row
     notes: tuple[str, ...]
 
     @property
@@ -36,7 +40,14 @@ class Replay:
     @property
     def expected_alarms(self) -> float:
         """If nothing changed."""
-        return self.watched / self.run_length
+        if self.run_length:
+            return self.watched / self.run_length
+        return FALSE_ALARMS * self.watched / (len(self.stream.values) - self.baseline)
+
+    @property
+    def chance(self) -> float:
+        """Of at least as many alarms if nothing changed, taking false alarms to come independently."""
+        return float(pdtrc(len(self.alarms) - 1, self.expected_alarms)) if self.alarms else 1.0
 
     def first_alarm(self, since: int = 0) -> Alarm | None:
         return next((alarm for alarm in self.alarms if alarm.index >= since), None)
@@ -53,9 +64,33 @@ class Replay:
 
 
 def replay_stream(
-    rows: Any, *, baseline: int, run_length: int = 1000, rng: Rng = 0, progress: Progress = None
+    rows: Any, *, baseline: int, run_length: int | None = None, rng: Rng = 0, progress: Progress = None
 ) -> Replay:
-    """Let a `StreamMonitor` learn from the first `baseline` rows, and watch the rest."""
+    """Let a `StreamMonitor` learn from the first `baseline` rows, and watch the rest.
+
+    Parameters
+    ----------
+    rows
+        An array, a DataFrame or a `Stream`.
+    baseline
+        How many of the first rows show what is normal.
+    run_length
+        The mean number of rows between false alarms. By default the limit is set for the length of the
+        replay instead, so that a series with no change raises an alarm about one time in twenty.
+    rng, progress
+        A seed, and a function that is given the share done.
+
+    Returns
+    -------
+    Replay
+        The alarms, and the evidence after each row.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.replay_stream(gs.load_example("nile"), baseline=25).first_alarm().rising
+    False
+    """
     stream = as_stream(rows)
     if (count := len(stream.values)) <= FEWEST_ROWS:
         raise InputError(
@@ -64,7 +99,10 @@ def replay_stream(
         )
     whole_number("baseline", baseline, FEWEST_ROWS, count - 1)
     learnt = Stream(stream.values[:baseline], stream.columns, stream.index[:baseline])
-    monitor = StreamMonitor(learnt, run_length, rng=rng, progress=stage(progress, 0, 0.6))
+    promise: dict[str, Any] = (
+        {"horizon": count - baseline} if run_length is None else {"run_length": run_length}
+    )
+    monitor = StreamMonitor(learnt, **promise, rng=rng, progress=stage(progress, 0, 0.6))
     trace = monitor.replay(stream.values[baseline:], progress=stage(progress, 0.6, 0.8))
     level, spread = (np.r_[np.full(baseline, np.nan), part] for part in (trace.level, trace.spread))
     return Replay(
@@ -76,6 +114,7 @@ def replay_stream(
         spread=spread,
         correlated=monitor.correlated,
         baseline_changes=_changes(learnt.values, stage(progress, 0.8, 1)),
+        dead=dead_columns(stream),
         notes=monitor.notes,
     )
 

@@ -49,3 +49,16 @@ def beside_published(table: pd.DataFrame) -> pd.DataFrame:
     published = PUBLISHED.ravel()
     agrees = (table["low"] - 0.005 <= published) & (published <= table["high"] + 0.005)
     return table.assign(published=published, agrees=agrees)
+
+
+def comparison(table: pd.DataFrame, digits: int, mark: str) -> pd.DataFrame:
+    """A table of `beside_published`, laid out as the slides do: our share, then theirs in brackets.
+
+    A cell that does not agree is written by the template `mark`.
+    """
+    cells = [
+        ("{}" if row.agrees else mark).format(f"{row.power:.{digits}f} ({row.published:.2f})")
+        for row in table.itertuples()
+    ]
+    rows = table[["table", "effect"]].drop_duplicates(ignore_index=True)
+    return rows.join(pd.DataFrame(np.reshape(cells, (len(rows), -1)), columns=list(TESTS)))

@@ -15,6 +15,10 @@ from gridscan_core.simulate.lattices import disk_mask
 from gridscan_core.simulate.streams import ramp
 
 MARK = "What if: "  # opens the note that altered data carry with them
+# The unit of a change in level, from `centre_and_scale`. Heavy tails put it far below the standard deviation.
+USUAL_SPREAD = (
+    "usual spread of the data: their standard deviation, with the furthest 3% at each end pulled in"
+)
 
 
 def what_if(notes: tuple[str, ...]) -> str:
@@ -28,7 +32,8 @@ def plant_disk(
 ) -> Lattice:
     """A copy of the lattice in which a disk differs, in every band that holds amounts.
 
-    A change in "mean" adds `effect` standard deviations; one in "spread" multiplies them by 1 + effect.
+    A change in "mean" adds `effect` times the usual spread: the standard deviation with the furthest 3% at
+    each end pulled in. One in "spread" multiplies the spread by 1 + effect.
     """
     cells = Cells.of(values)
     lattice, amounts = cells.lattice, ~cells.is_class
@@ -56,8 +61,8 @@ def inject_change(
 ) -> Stream:
     """A copy of the stream that changes at row `start`: at once, or with `drift` steadily up to the end.
 
-    A change in "mean" moves by `effect` standard deviations in all, shared equally by the variables, as in
-    `simulate_stream`. One in "spread" multiplies each standard deviation by 1 + effect.
+    A change in "mean" moves by `effect` times the usual spread (see `plant_disk`) in all, shared equally
+    by the variables. One in "spread" multiplies each one's spread by 1 + effect.
     """
     sample = Sample.of(as_stream(rows))
     values = sample.stream.values.astype(float)
@@ -90,7 +95,7 @@ def _changed(
 
 def _in_words(change: str, effect: float) -> str:
     return (
-        f"level (by {effect:g} times the standard deviation)"
+        f"level (by {effect:g} times the usual spread)"
         if change == "mean"
         else f"spread (times {1 + effect:g})"
     )

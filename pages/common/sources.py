@@ -43,6 +43,7 @@ class Source:
     about: str = ""
     simulation: Step | None = None  # which knows the truth
     is_upload: bool = False
+    calm_rows: int | None = None  # as in `Example`
 
 
 def lattice_source() -> Source | None:
@@ -101,7 +102,8 @@ def data_source(
     view.show_data(name)
     example = gs.EXAMPLES[name]
     st.caption(plain(example.about), help=plain(example.credit))
-    return Source(example.title, Step("data", gs.load_example, (name,)), f"{example.about} {example.credit}")
+    data, about = Step("data", gs.load_example, (name,)), f"{example.about} {example.credit}"
+    return Source(example.title, data, about, calm_rows=example.calm_rows)
 
 
 def _effect(prefix: str, label: str, changes: dict[str, tuple[str, float, float, str]]) -> dict[str, Any]:

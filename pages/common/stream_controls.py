@@ -55,12 +55,8 @@ def injection(data: Step | Part, stream: Stream) -> Step | None:
     about = "How far into the series."
     share = slider("From", "inject_start", (5, 95), 75, 1, format="%d%%", help=about, of_data=True)
     start = max(len(stream.values) * share // 100, 1)
-    return Step(
-        "data",
-        gs.inject_change,
-        (data,),
-        {"start": start, "drift": kind == "drift", **whatif_effect("inject")},
-    )
+    change = {"start": start, "drift": kind == "drift", **whatif_effect("inject")}
+    return Step("data", gs.inject_change, (data,), change) if change["effect"] else None
 
 
 def removal(data: Step | Part) -> Step | None:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from gridscan_core.simulate.whatif import USUAL_SPREAD
 from pages.common.controls import slider, switch
 
 
 def whatif_effect(prefix: str) -> dict[str, Any]:
     kinds = {"Level": "mean", "Spread": "spread"}
     change = switch("It changes the", f"{prefix}_change", kinds, width="stretch", of_data=True)
-    about = "Level: in standard deviations of your data. Spread: 0.5 means half as much again."
+    about = f"Level: in units of the {USUAL_SPREAD}. Spread: 0.5 means half as much again."
     effect = slider("By", f"{prefix}_effect", (0.0, 4.0), 1.5, 0.1, help=about, of_data=True)
     return {"change": change, "effect": effect}

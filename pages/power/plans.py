@@ -12,6 +12,7 @@ import gridscan_core as gs
 from gridscan_core.io.log import counted
 from gridscan_core.power.own_noise import LatticeNoise, StreamNoise
 from gridscan_core.report.exports.recipe import Step
+from gridscan_core.simulate.whatif import USUAL_SPREAD
 from pages.common.controls import choose, slider, steps, switch
 from pages.common.running import reading, run
 from pages.common.sources import BACKGROUNDS, LATTICE_CHANGES, NOISES, STREAM_CHANGES
@@ -26,6 +27,14 @@ GRID_REACH = {"mean": 0.6, "spread": 0.6, "shape": 1.0, "tails": 1.2, "rate": 0.
 OWN_LIMITS = (4.0, 12.0)
 # Some changes are defined in one background only. Counts cannot be shifted or stretched and stay counts.
 GRID_CHANGES = {"normal": ("mean", "spread", "shape", "tails"), "counts": ("rate",)}
+# What an effect of 1 is, for a change in level. It is the standard deviation only of bell-shaped noise.
+UNITS = {
+    "normal": "the noise's standard deviation: its typical distance from its mean",
+    "mixture": "the standard deviation of the calm rows. With the wild ones, that of the noise is 1.6 units",
+    "heavy": "the scale of the noise (Student's t), whose tails make its standard deviation 1.7 units",
+    "skewed": "the median of the noise (lognormal), whose standard deviation is 2.2 units",
+    "cauchy": "half the width of the middle half of the noise (Cauchy), which has no standard deviation",
+}
 SWEEPS = {
     "n_rows": [25, 50, 100, 200, 400],
     "n_variables": [2, 3, 5, 10, 20, 40],
@@ -62,7 +71,7 @@ def series_plan() -> Plan | None:
     prepare = partial(gs.prepare_stream, n_resamples=RESAMPLES)
     if isinstance(origin, Step):
         noise: StreamNoise = run(step := Step("noise", gs.stream_noise, (origin,)), "Studying the noise")
-        change, _, meaning = _change("own_series", "What changes", STREAM_CHANGES, own=True)
+        change, _, meaning = _change("own_series", "What changes", STREAM_CHANGES, origin)
         rows = len(noise.data.sample.rows)
         return Plan(
             simulate=partial(_changed_series, noise),
@@ -75,7 +84,7 @@ def series_plan() -> Plan | None:
             source=step.key,
             units=noise.units if change == "mean" else {},
         )
-    change, most, meaning = _change("power_series", "What changes", STREAM_CHANGES)
+    change, most, meaning = _change("power_series", "What changes", STREAM_CHANGES, origin)
     axes = {"Effect": "effect", "Rows": "n_rows", "Variables": "n_variables"}
     along = switch("Plot against", "power_series_axis", axes, width="stretch")
     fixed: dict[str, Any] = {"change": change, "noise": origin}
@@ -110,7 +119,7 @@ def grid_plan() -> Plan | None:
     prefix, axes = "own_grid" if own else "power_grid", {"Effect": "effect", "Radius": "radius"}
     offered = GRID_CHANGES.get(origin, ("mean", "spread"))
     changes = {name: each for name, each in LATTICE_CHANGES.items() if each[0] in offered}
-    change, most, meaning = _change(prefix, "Inside the disk", changes, own=own)
+    change, most, meaning = _change(prefix, "Inside the disk", changes, origin)
     along = switch(
         "Plot against", f"{prefix}_axis", axes if own else axes | {"Values": "bands"}, width="stretch"
     )
@@ -166,12 +175,13 @@ def _noise_choice(kind: str, generated: dict[str, str]) -> Any:
     return noise
 
 
-def _change(prefix: str, label: str, changes: dict[str, Any], *, own: bool = False) -> tuple[str, float, str]:
+def _change(prefix: str, label: str, changes: dict[str, Any], origin: Any) -> tuple[str, float, str]:
     """The core's name for the chosen change, its largest effect, and what the effect means."""
+    own = isinstance(origin, Step)
     offered = {name: each for name, each in changes.items() if not own or each[0] in ("mean", "spread")}
     change, most, _, meaning = choose(label, f"{prefix}_change", offered)
     if change == "mean":
-        meaning += " One unit is the noise's standard deviation: its typical distance from its mean."
+        meaning += f" One unit is {f'the {USUAL_SPREAD}' if own else UNITS[origin]}."
         meaning += " The move is shared among the variables." * ("series" in prefix)
     return change, most, meaning
 

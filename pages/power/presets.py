@@ -11,7 +11,7 @@ from gridscan_core.power import slides
 from gridscan_core.report.exports.recipe import Step
 from gridscan_core.report.figures.power import published_chart, sweep_axis
 from gridscan_core.report.figures.theory import risk_chart
-from pages.common.charts import chart
+from pages.common.charts import chart, table
 from pages.common.running import run
 from pages.power.methods import CLASSICAL, SERIES_TESTS
 from pages.power.runner import follow, study_for
@@ -25,7 +25,7 @@ SLIDES_AXES = [
     "Move of the mean, in standard deviations",
     "Move of the mean, in standard deviations",
     "Growth of the spread (1 doubles it)",
-    "Move of the mean (a tenth of the rows are wild)",
+    "Move of the mean, in standard deviations of the calm rows",
 ]
 
 
@@ -44,8 +44,10 @@ def _show_slides(results: pd.DataFrame) -> None:
             "Koyak's slides give how often four tests catch a jump halfway through 200 rows. Rings "
             "are his figures; dots are our runs, and bands hold our true share with 95% confidence. "
             f"At 0 nothing changes, so every alarm there is false. So far **{results['agrees'].sum()} "
-            f"of the {len(results)} rings** lie in their band."
+            f"of the {len(results)} rings** lie in their band. Under each picture is its table: "
+            "our share for a change of Δ, then his in brackets, with ≠ where his is outside our band."
         )
+    cells = slides.comparison(results, 2, "{} ≠").rename(columns={"effect": "Δ"})
     colours = {name: each.colour for name, each in SLIDES_TESTS.items()}
     places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
     for k, (name, rows) in enumerate(results.groupby("table", sort=False)):
@@ -55,6 +57,7 @@ def _show_slides(results: pd.DataFrame) -> None:
                 f"slides_{k}",
                 name,
             )
+            table(cells[cells["table"] == name].drop(columns="table"))
     show_tests(SLIDES_TESTS, results)
 
 

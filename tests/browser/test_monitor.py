@@ -7,7 +7,7 @@ from tests.browser.visitor import PATIENCE
 MARKUP = "<b>x</b> ![y](y.png) $z$"
 
 
-def test_a_link_shows_the_delay_and_the_replay_starts_before_the_alarm(visitor):
+def test_a_link_shows_the_delay_and_skip_ends_the_replay(visitor):
     visitor.open("monitor", series="Generate", series_mean=2.0, series_start=80, run_length=200)
     rows = gs.simulate_stream(200, 3, effect=2.0, start=160).values
     headline = f"The alarm came {gs.replay_stream(rows, baseline=70, run_length=200).delay(160)} rows into"
@@ -18,7 +18,10 @@ def test_a_link_shows_the_delay_and_the_replay_starts_before_the_alarm(visitor):
     verdict.get_by_role("button", name="Replay").click()
     expect(verdict).to_contain_text("No alarm in", timeout=PATIENCE)
     verdict.get_by_role("button", name="Skip to the end").click()
-    expect(verdict).to_contain_text(headline, timeout=PATIENCE)
+    expect(verdict.get_by_role("button", name="Replay")).to_be_visible(timeout=PATIENCE)
+    visitor.page.wait_for_timeout(1_000)  # in which a replay that had started again would show
+    assert headline in visitor.verdict
+    assert "Skip" not in visitor.verdict
 
 
 def test_an_uploaded_file_is_watched_and_its_names_stay_text(visitor):

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy import stats
 from streamlit.testing.v1 import AppTest
 
 import gridscan_core as gs
+from pages.power.plans import UNITS
 
 ROOT = Path(__file__).parents[2]
 GRID = {"grid": "Generate", "grid_side": "24", "grid_radius": "4", "grid_mean": "2", "resamples": "199"}
@@ -58,7 +61,7 @@ def switches(app):
     return found
 
 
-def flip_all(app, done):
+def flip_all(app, done, *, draws=True):
     """Try each position of each switch not yet `done`, and of those that this brings to light."""
     for key in [key for key in switches(app) if key not in done]:
         if key in done:
@@ -73,8 +76,8 @@ def flip_all(app, done):
             assert address(app).get(key) in ([written], None)  # a default is left out
             assert switches(app)[key][0].value == position
             if not app.error:  # such as a matrix of distances that is none
-                assert app.get("plotly_chart"), f"{key} = {position}"
-                flip_all(app, done)
+                assert app.get("plotly_chart") or not draws, f"{key} = {position}"
+                flip_all(app, done, draws=draws)
         switches(app)[key][0].set_value(first)
         app.run()
 
@@ -120,3 +123,49 @@ def test_the_probe_is_judged_at_the_chosen_level():
     for level, says in (("5%", True), ("10%", False)):
         app = opened("lattice", link | {"noise": str(noise), "alpha": level})
         assert ("no evidence" in probed(app)) == says
+
+
+def test_the_monitor_hears_the_recession_in_the_jobs_example():
+    app = opened("monitor", {"series_example": gs.EXAMPLES["employment"].title})
+    assert app.subheader[0].value.startswith(("First alarm at 2008", "First alarm at 2009"))
+
+
+def test_an_injection_of_size_zero_is_no_change():
+    plain, injected = (opened("monitor", link) for link in ({}, {"inject": "A jump", "inject_effect": "0"}))
+    assert injected.subheader[0].value == plain.subheader[0].value
+
+
+@pytest.mark.parametrize(
+    ("noise", "spread"),
+    [("mixture", np.sqrt(0.9 + 0.1 * 16)), ("heavy", stats.t(3).std()), ("skewed", stats.lognorm(1).std())],
+)
+def test_the_unit_of_an_effect_is_not_called_the_standard_deviation_of_other_noise(noise, spread):
+    assert f"{spread:.1f} units" in UNITS[noise]
+
+
+@pytest.mark.parametrize("study", ["A change in a series", "A disk in a grid"])
+def test_every_switch_of_a_power_study_gives_a_plan_that_can_be_simulated(study, monkeypatch):
+    def try_once(_, tables, runs, show):
+        simulate, _, settings = tables.args
+        assert simulate(**settings[-1], rng=np.random.default_rng(0)).values.size
+
+    monkeypatch.setattr("pages.power.runner.follow", try_once)
+    app = opened("power", {"study": study})
+    for key in [key for key in switches(app) if key.endswith("_noise")]:
+        slow = [gs.EXAMPLES[name].title for name in ("cell", "retina", "seattle")]
+        for noise in [
+            each for each in switches(app)[key][0].options if each.removeprefix("Like: ") not in slow
+        ]:
+            switches(app)[key][0].set_value(noise).run()
+            assert not app.exception, noise
+            flip_all(app, {key, "study"}, draws=False)
+
+
+def test_the_slides_preset_prints_our_figures_beside_theirs(monkeypatch):
+    def follow(_, tables, runs, show):
+        show(next(tables(runs=1)))
+
+    monkeypatch.setattr("pages.power.presets.follow", follow)
+    app = opened("power", {"study": "The slides' power tables"})
+    assert [table.value.shape for table in app.table] == [(3, 5)] * 4
+    assert "(0.60)" in app.table[0].value["ESPM"][1].replace("\\", "")
