@@ -4,7 +4,7 @@ Start with `scan_lattice` for a grid and `detect_changes` for a series.
 """
 
 from gridscan_core.data import Axis, Lattice, Stream
-from gridscan_core.errors import InputError
+from gridscan_core.errors import AmbiguityError, InputError
 from gridscan_core.examples import EXAMPLES, load_example
 from gridscan_core.inputs.subsets import column_groups, every_nth, split_groups
 from gridscan_core.io import read_lattice, read_stream
@@ -46,6 +46,7 @@ from gridscan_core.version import __version__
 
 __all__ = [
     "EXAMPLES",
+    "AmbiguityError",
     "Axis",
     "InputError",
     "Lattice",

@@ -32,14 +32,19 @@ class Lattice:
     aspect: float = 1.0  # a cell's height over its width, on the ground
     crs: str | None = None  # the reference system of x and y, as WKT
     notes: tuple[str, ...] = ()  # what a reader guessed or left out, in plain sentences
+    caveats: tuple[str, ...] = ()  # the notes that could change an answer. A verdict repeats them
+    # Known causes, each (rows, cols): floats with NaN for gaps, or labels with None.
+    covariates: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    counts: np.ndarray | None = field(default=None, repr=False)  # of the rows that each cell is the mean of
 
 
 @dataclass(frozen=True, eq=False)
 class Pivot:
-    """How a long table became a stream: its columns are each variable in turn, for each series."""
+    """How a table became a stream with a column for each series."""
 
-    variables: tuple[str, ...]
-    series: np.ndarray = field(repr=False)  # for each row of the table, the number of its series
+    variables: tuple[str, ...]  # the stream's columns are each of these in turn, for each series
+    # For each row of the table, the number of its series. None if the table was transposed.
+    series: np.ndarray | None = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +54,12 @@ class Stream:
     values: np.ndarray = field(repr=False)  # (rows, variables); NaN is missing
     columns: tuple[str, ...]
     index: pd.Index = field(repr=False)  # a time or label for each row; its name is the axis title
-    # Text and yes/no columns, one label a row. They can split the rows into groups and are never tested.
+    # Text and yes/no columns, one label a row. They can split the rows into groups.
     groups: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()  # what a reader guessed or left out, in plain sentences
     period: float | None = None  # in rows, of a cycle that was taken out. The spread may still follow it
     # Every column as it was read, tested or not. Its index is the row of `values` that each row went to.
     table: pd.DataFrame | None = field(default=None, repr=False)
     pivot: Pivot | None = field(default=None, repr=False)
+    caveats: tuple[str, ...] = ()  # the notes that could change an answer. A verdict repeats them
+    ordering: str = ""  # which way the rows were read, where no certain times say so

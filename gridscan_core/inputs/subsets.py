@@ -52,7 +52,7 @@ def every_nth(rows: Any, step: int) -> Stream:
     groups = {name: labels[kept] for name, labels in stream.groups.items()}
     period = stream.period / step if stream.period and stream.period >= 2 * step else None
     table, pivot = stream.table, stream.pivot
-    if table is not None:
+    if table is not None and (pivot is None or pivot.series is not None):
         stays = table.index % step == 0
         table, pivot = (
             table[stays].set_axis(table.index[stays] // step),

@@ -28,16 +28,21 @@ def unpivot(stream: Stream) -> Stream:
     table, pivot = stream.table, stream.pivot
     if table is None or pivot is None:
         return stream
-    rows = table.index.to_numpy()
-    values = stream.values.reshape(len(stream.values), len(pivot.variables), -1)[rows, :, pivot.series]
+    if pivot.series is None:
+        values = stream.values.T
+        columns, index = tuple(stream.index.astype("str")), pd.Index(stream.columns, name="row")
+    else:
+        rows = table.index.to_numpy()
+        values = stream.values.reshape(len(stream.values), len(pivot.variables), -1)[rows, :, pivot.series]
+        columns, index = pivot.variables, stream.index[rows]
     groups = {
         name: column.to_numpy(object, na_value=None) for name, column in table.select_dtypes("str").items()
     }
     return replace(
         stream,
         values=values,
-        columns=pivot.variables,
-        index=stream.index[rows],
+        columns=columns,
+        index=index,
         groups=groups,
         period=None,
         table=table.reset_index(drop=True),
@@ -47,6 +52,8 @@ def unpivot(stream: Stream) -> Stream:
 
 def _aligned(stream: Stream, name: str, option: str) -> pd.DataFrame:
     table = pd.DataFrame(stream.groups) if stream.table is None else stream.table
+    if stream.pivot is not None and stream.pivot.series is None:  # its rows are the stream's columns
+        table = pd.DataFrame()
     if name in stream.columns:
         return pd.DataFrame({name: stream.values[:, stream.columns.index(name)]})
     if name not in table:
@@ -64,7 +71,9 @@ def _aligned(stream: Stream, name: str, option: str) -> pd.DataFrame:
 
 def _without(stream: Stream, names: list[str]) -> Stream:
     kept, pivot = ~np.isin(stream.columns, names), stream.pivot
-    if pivot is not None:
+    if pivot is not None and pivot.series is None:
+        stream = replace(stream, table=None if stream.table is None else stream.table[kept])
+    elif pivot is not None:
         stays = ~np.isin(pivot.variables, names)
         whole = np.repeat(stays, len(kept) // len(stays))
         if (kept < whole).any():  # one series is named, so the others no longer make up the table

@@ -1,13 +1,16 @@
-"""People's own files in, a `Lattice` or a `Stream` out."""
+"""People's own files in, a `Lattice` or a `Stream` out, in three stages: `formats`, `cells` and `roles`."""
 
-from gridscan_core.io.columns import as_text, is_number, is_text, is_whole, named
-from gridscan_core.io.coordinates import Coordinates, find_coordinates
+from gridscan_core.io.cells.columns import as_text, is_number, is_text, is_whole
+from gridscan_core.io.cells.table import Table, TableOptions
+from gridscan_core.io.formats.source import Source
 from gridscan_core.io.lattice import read_lattice
 from gridscan_core.io.log import ReadingLog
-from gridscan_core.io.source import Source
+from gridscan_core.io.names import named
+from gridscan_core.io.roles.coordinates import Coordinates, find_coordinates
+from gridscan_core.io.roles.counters import bookkeeping
+from gridscan_core.io.roles.timeline import Timeline, find_timeline, timeline_of
 from gridscan_core.io.stream import read_stream, stream_from_frame
-from gridscan_core.io.table import Table, TableOptions, read_table
-from gridscan_core.io.timeline import Timeline, bookkeeping, find_timeline, timeline_of
+from gridscan_core.io.table import read_table
 
 __all__ = [
     "Coordinates",

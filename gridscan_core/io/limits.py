@@ -3,13 +3,14 @@
 from gridscan_core.errors import InputError
 
 MAX_FILE_MB = 250
-MAX_UNPACKED_MB = 500  # a workbook or a Parquet file, once decompressed
+MAX_UNPACKED_MB = 500  # an archive, a sheet or a Parquet file, once decompressed
 MAX_TABLE_ROWS = 4_200_000  # a long table of the largest lattice
 MAX_TABLE_COLUMNS = 5_000
 MAX_TABLE_CELLS = 20_000_000
 MAX_STREAM_ROWS = 1_000_000
 MAX_LATTICE_CELLS = 2048 * 2048
 MAX_BANDS = 16
+MAX_CLASSES = 256  # of one band: all that a palette holds
 MAX_PICTURE_VALUES = 200_000_000  # pixels times bands, before averaging down
 
 
@@ -18,8 +19,8 @@ def check(count: float, limit: int, unit: str, remedy: str = "Save the part that
         raise InputError(f"The data come to more than the limit of {limit:,} {unit}. {remedy}")
 
 
-def check_table(rows: int, columns: int) -> None:
-    check(rows, MAX_TABLE_ROWS, "rows in a table")
+def check_table(rows: int, columns: int, most_rows: int = MAX_TABLE_ROWS) -> None:
+    check(rows, most_rows, "rows")
     check(columns, MAX_TABLE_COLUMNS, "columns in a table")
     check(rows * columns, MAX_TABLE_CELLS, "cells in a table")
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
-from gridscan_core.errors import InputError
+from gridscan_core.errors import AmbiguityError, InputError
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,23 @@ class ReadingLog:
     """Filled in as a reader works, so that after a refusal it still shows which options apply."""
 
     notes: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # the notes that could change an answer
     settings: dict[str, Setting] = field(default_factory=dict)
 
-    def note(self, sentence: str) -> None:
+    def note(self, sentence: str, *, matters: bool = False) -> None:
+        """Record a step. One that `matters` could change the answer, so the verdict repeats it."""
         self.notes.append(sentence)
+        if matters:
+            self.caveats.append(sentence)
 
-    def left_out(self, noun: str, items: Sequence[object], reason: str) -> None:
+    def left_out(self, noun: str, items: Sequence[object], reason: str, *, matters: bool = False) -> None:
         if len(items):
-            self.note(f"Left out {counted(len(items), noun)} ({listed(items)}): {reason}.")
+            self.note(f"Left out {counted(len(items), noun)} ({listed(items)}): {reason}.", matters=matters)
+
+    def ask(self, option: str, choices: Iterable[object], question: str) -> NoReturn:
+        """Stop, because only the user can choose."""
+        self.offer(option, None, choices)
+        raise AmbiguityError(question, option, self.settings[option].choices)
 
     def offer(self, option: str, value: object, choices: Iterable[object] = ()) -> None:
         self.settings[option] = Setting(value, tuple(choices))
@@ -58,7 +67,7 @@ def require(option: str, values: Iterable[object], choices: Sequence[object]) ->
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
 
 
 def listed(items: Sequence[object], most: int = 6) -> str:

@@ -1,6 +1,6 @@
 """A file or a frame -> a `Stream`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -8,26 +8,34 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.data import Stream
-from gridscan_core.errors import InputError
+from gridscan_core.errors import AmbiguityError
 from gridscan_core.io import limits
-from gridscan_core.io.arrays import read_npy
-from gridscan_core.io.columns import as_text, is_number, is_text, is_whole
-from gridscan_core.io.events import count_events
+from gridscan_core.io.cells.codes import MissingCodes
+from gridscan_core.io.cells.table import TableOptions, table_from_frame
+from gridscan_core.io.formats.source import Source
 from gridscan_core.io.log import ReadingLog, counted, listed
-from gridscan_core.io.source import Source, load
-from gridscan_core.io.table import Table, TableOptions, parse_table, table_from_frame
-from gridscan_core.io.timeline import Timeline, bookkeeping, find_timeline, timeline_of
+from gridscan_core.io.roles.rows import RowOptions, plain_stream, stream_of, with_ordering
+from gridscan_core.io.roles.selection import Where, as_where, select_rows
+from gridscan_core.io.roles.series import find_series
+from gridscan_core.io.roles.timeline import find_timeline
+from gridscan_core.io.table import load_table
 
 
 def read_stream(
-    source: Source,
+    source: Source | pd.DataFrame,
     *,
     time: str | Literal[False] | None = None,
     columns: Sequence[str] | None = None,
     groups: Sequence[str] | None = None,
+    series: str | Sequence[str] | Literal[False] | None = None,
+    transposed: bool | None = None,
+    where: Where | Mapping[str, str | float] | None = None,
+    per: str | None = None,
     sort: bool | None = None,
     day_first: bool | None = None,
     missing: str | float | None = None,
+    codes: bool | None = None,
+    nondetects: bool | None = None,
     sheet: str | None = None,
     header_row: int | None = None,
     separator: str | None = None,
@@ -35,140 +43,100 @@ def read_stream(
     encoding: str | None = None,
     log: ReadingLog | None = None,
 ) -> Stream:
-    """Read observations, one a row, from a path or a binary file: CSV, text, Excel, Parquet or .npy.
+    """Read series from a table, with a column for each and the earliest row first.
 
-    An option left at None is guessed, and the result's `notes` tell how.
+    An option left at None is worked out from the file, and the result's `notes` tell how.
 
-    time: the column that orders and labels the rows, or False for none.
-    columns: the variables. groups: the columns that can split the rows; by default those of text.
-    sort: whether to put the rows in the order of `time`.
-    day_first: whether 01/02/2024 is in February.
-    missing: a value that means "missing", such as -999.
-    sheet, header_row (from 1; 0 for none), separator, decimal, encoding: how the table is written.
-    log: receives the notes and the value of each option, even if the file is then refused.
+    Parameters
+    ----------
+    source : path, binary file or DataFrame
+        Delimited text, a workbook, Parquet, Feather, Stata or .npy, perhaps compressed.
+    time : str or False
+        The column that orders and labels the rows, or False for none.
+    columns, groups : sequence of str
+        The columns to test, and those that can split the rows into groups.
+    series : str, sequence of str or False
+        The columns that tell the series of a long table apart. False keeps a row for each row.
+    transposed : bool
+        Whether the times run across the top.
+    where : mapping
+        The rows to read, as in ``{"site": "north"}``.
+    per : {"second", "minute", "hour", "day", "week", "month", "quarter", "year"}
+        Take the rows for events, and count them in periods of this length.
+    sort : bool
+        Whether to put the rows in the order of `time`.
+    day_first : bool
+        Whether 01/02/2024 is in February.
+    missing : str or float
+        A further value that means "missing".
+    codes : bool
+        Whether values such as -9999, far from all the others, mean "missing".
+    nondetects : bool
+        Whether ND means "not detected", and not "no data".
+    sheet, header_row, separator, decimal, encoding
+        How the table is written. `header_row` counts from 1, and 0 means none.
+    log : ReadingLog
+        Receives the notes and the value of each option, even if the file is then refused.
+
+    Returns
+    -------
+    Stream
+
+    Raises
+    ------
+    AmbiguityError
+        If the file can be read in two ways. It names the option that decides.
+    InputError
+        If the file cannot be read.
+
+    Examples
+    --------
+    >>> import io, gridscan_core as gs
+    >>> text = "year,site,lead\\n2021,a,4\\n2022,a,<1\\n2023,a,2\\n2021,b,7\\n2022,b,-9999\\n2023,b,6\\n"
+    >>> stream = gs.read_stream(io.StringIO(text))
+    >>> stream.columns, stream.values.tolist()
+    (('a', 'b'), [[4.0, 7.0], [0.5, nan], [2.0, 6.0]])
     """
     log = log or ReadingLog()
-    content, kind = load(source)
-    if kind in ("image", "tiff", "esri"):
-        raise InputError("The file is a picture or a grid. Read it as a lattice, or choose a table of rows.")
-    if kind == "npy":
-        table = _table_from_array(read_npy(content), missing, log)
-    else:
-        options = TableOptions(sheet, separator, encoding, decimal, header_row, missing)
-        table = parse_table(content, kind, options, log)
-    limits.check(len(table.frame), limits.MAX_STREAM_ROWS, "rows in a stream")
-
-    times = (False, *table.frame.columns)
-    log.choose("time", time, None, times)
-    if time is None:
-        timeline = find_timeline(table, day_first, log)
-    else:
-        timeline = timeline_of(table.frame, time, day_first, log) if time else None
-    log.offer("time", timeline.columns[0] if timeline else False, times)
-    stream = _assemble(table, timeline, columns, groups, log)
-    if timeline is None:
-        log.note("No column gives the time, so the rows keep their order and are numbered from 0.")
-    elif log.choose("sort", sort, timeline.orders, (True, False)):
-        stream = _in_time_order(stream, log)
-    return replace(stream, notes=tuple(log.notes))
+    written = TableOptions(sheet, separator, encoding, decimal, header_row, missing, codes, nondetects)
+    table = load_table(source, replace(written, most_rows=limits.MAX_STREAM_ROWS), log)
+    table = replace(table, frame=select_rows(table.frame, as_where(where), log))
+    options = RowOptions(time, columns, groups, series, transposed, per, sort, day_first)
+    blanks = MissingCodes(missing, codes, log)
+    return _finish(stream_of(table, options, blanks, log), blanks, log)
 
 
 def stream_from_frame(frame: pd.DataFrame) -> Stream:
     """Every row of `frame`, in its order, labelled by its time column or else by its index."""
     log = ReadingLog()
-    table = table_from_frame(frame, None, log)
-    try:
-        timeline = find_timeline(table, None, log) if frame.size else None
-    except InputError:  # dates that can be read two ways are not needed for the order, so they stay text
-        timeline = None
-    stream = _assemble(table, timeline, None, None, log)
-    if timeline is None:
-        index = frame.index.to_flat_index()
-        stream = replace(stream, index=index.rename("row" if index.name is None else str(index.name)))
-    return replace(stream, notes=tuple(log.notes))
-
-
-def _table_from_array(array: np.ndarray, missing: str | float | None, log: ReadingLog) -> Table:
-    if array.ndim not in (1, 2):
-        raise InputError(f"The array has {array.ndim} dimensions. Save it as rows by variables.")
-    array = array.reshape(len(array), -1)
-    limits.check_table(*array.shape)
-    frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("=") if array.dtype.kind == "f" else float))
-    return replace(table_from_frame(frame.set_axis([""] * array.shape[1], axis=1), missing, log), header=None)
-
-
-def _assemble(
-    table: Table,
-    timeline: Timeline | None,
-    columns: Sequence[str] | None,
-    groups: Sequence[str] | None,
-    log: ReadingLog,
-) -> Stream:
-    frame = table.frame
-    used = timeline.columns if timeline else ()
-    if used:
-        log.note(f"The rows are labelled by {listed([f'“{name}”' for name in used])}, which is not tested.")
-    others = [name for name in frame if name not in used]
-    filled = frame.notna().any()
-    log.left_out("column", [name for name in others if not filled[name]], "no values")
-    others = [name for name in others if filled[name]]
-    groups = log.choose_columns("groups", groups, [name for name in others if is_text(frame[name])], others)
-    if groups:
-        log.note(f"Not tested, but usable as groups: {listed(groups)}.")
-
-    grouping = set(groups)
-    numeric = [name for name in others if is_number(frame[name]) and name not in grouping]
-    counters = set(bookkeeping(table))
-    guess = [name for name in numeric if name not in counters] or numeric
-    chosen = log.choose_columns("columns", columns, guess, numeric)
-    kept = grouping.union(chosen)
-    reason = "they count time or rows" if columns is None else "not chosen"
-    log.left_out("column", [name for name in numeric if name not in kept], reason)
-    log.left_out("column", [n for n in others if n not in kept and not is_number(frame[n])], "not numbers")
-    if not chosen and not numeric and timeline and timeline.labels.dtype.kind == "M":
-        counts = count_events(pd.DatetimeIndex(timeline.labels.dropna()), None, log)
-        return Stream(counts.to_numpy(float)[:, None], ("events",), counts.index)
-    if not chosen:
-        raise InputError(
-            "There is no column of numbers to test. Check the columns, separator and header row."
-        )
-
-    values = np.ascontiguousarray(frame[chosen].to_numpy(dtype=float, copy=True))
-    gaps = np.isnan(values).any(axis=1)
-    if gaps.any():
-        rows = listed(frame.index[gaps].tolist())
-        log.note(f"Values are missing in {counted(gaps.sum(), 'row')} ({rows}). Such rows keep their place.")
-    labels = {name: as_text(frame[name]).to_numpy(dtype=object, na_value=None) for name in groups}
-    return Stream(
-        values, tuple(chosen), _index(timeline, len(frame), log), labels, table=frame.reset_index(drop=True)
+    table = table_from_frame(frame, TableOptions(nondetects=False), log)
+    index = (
+        frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index.to_flat_index()
     )
-
-
-def _index(timeline: Timeline | None, length: int, log: ReadingLog) -> pd.Index:
+    try:
+        timeline = find_timeline(table, None, log) if frame.size and index.dtype.kind != "M" else None
+    except AmbiguityError:  # the order is the frame's own, so dates in doubt can stay text
+        timeline = None
+    blanks = MissingCodes(None, None, log, asks=False)
+    stream = plain_stream(table, timeline, [], RowOptions(), blanks, log)
     if timeline is None:
-        return pd.RangeIndex(length, name="row")
-    labels = timeline.labels
-    if labels.hasnans:
-        rows = listed(labels.index[labels.isna()].tolist())
-        log.note(f"Rows without a readable time stay after the row above them: {rows}.")
-    elif is_number(labels) and is_whole(labels.to_numpy()):
-        labels = labels.astype(np.int64)
-    return pd.Index(labels)
+        stream = replace(stream, index=index.rename("row" if index.name is None else str(index.name)))
+    elif stream.table is not None and (
+        keys := find_series(table.frame.drop(columns=list(timeline.columns)), timeline.labels)[0]
+    ):
+        log.note(
+            f"Rows that differ in {listed(keys)} are taken as one series; read_stream parts them.",
+            matters=True,
+        )
+    is_dated = stream.index.dtype.kind == "M" or (timeline is not None and timeline.is_certain)
+    return _finish(with_ordering(stream, is_certain=False) if is_dated else stream, blanks, log)
 
 
-def _in_time_order(stream: Stream, log: ReadingLog) -> Stream:
-    times = pd.Series(stream.index).ffill().bfill()
-    repeats = stream.index.dropna().duplicated().sum()
-    if repeats:
-        log.note(f"The time of {counted(repeats, 'row')} is also that of another row. All of them are kept.")
-    if times.is_monotonic_increasing or times.hasnans:
-        return stream
-    if times.is_monotonic_decreasing:
-        log.note("The file has the newest row first, so the rows were reversed.")
-        order = np.arange(len(times))[::-1]
-    else:
-        log.note(f"The rows were sorted by “{stream.index.name}”.")
-        order = times.argsort(kind="stable").to_numpy()
-    groups = {name: labels[order] for name, labels in stream.groups.items()}
-    table = None if stream.table is None else stream.table.iloc[order].reset_index(drop=True)
-    return replace(stream, values=stream.values[order], index=stream.index[order], groups=groups, table=table)
+def _finish(stream: Stream, blanks: MissingCodes, log: ReadingLog) -> Stream:
+    blanks.report()
+    if gaps := np.isnan(stream.values).any(axis=1).sum():
+        log.note(f"Values are missing in {counted(gaps, 'row')}. Such rows keep their place.")
+    if stream.ordering:
+        log.note(stream.ordering)
+    values = np.ascontiguousarray(stream.values)
+    return replace(stream, values=values, notes=tuple(log.notes), caveats=tuple(log.caveats))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from gridscan_core.io.classes import looks_like_classes
+from gridscan_core.io.roles.classes import looks_like_classes
 
 
 def surface(rng):

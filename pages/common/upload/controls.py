@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from gridscan_core.io.coordinates import describe
-from gridscan_core.io.delimited import SEPARATORS
+from gridscan_core.io.formats.delimited import SEPARATORS
 from gridscan_core.io.log import Setting
+from gridscan_core.io.roles.selection import describe
 from pages.common.upload.state import HeldFile
 
 # In the order of the panel: what the table means, then how it is written.

@@ -16,7 +16,7 @@ _BATCH_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Sheet:
     """A rectangle of cells, held as positions in one array of text so that slicing copies none of it."""
 
     text: pa.Array
@@ -33,7 +33,7 @@ class Cells:
         return self.text.take(self.positions[row]).to_pylist()
 
 
-def gather(rows: Iterable[Sequence[str]], separator: str | None) -> Cells:
+def gather(rows: Iterable[Sequence[str]], separator: str | None) -> Sheet:
     rows = iter(rows)
     texts, counts, height, width = [], [], 0, 0
     while batch := list(islice(rows, _BATCH_ROWS)):
@@ -49,4 +49,4 @@ def gather(rows: Iterable[Sequence[str]], separator: str | None) -> Cells:
     lengths = np.concatenate(counts)
     positions = np.full((height, width), len(text) - 1, dtype=np.int32)
     positions[np.arange(width) < lengths[:, None]] = np.arange(len(text) - 1, dtype=np.int32)
-    return Cells(text, positions, has_text[positions], lengths, separator)
+    return Sheet(text, positions, has_text[positions], lengths, separator)

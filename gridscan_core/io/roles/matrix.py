@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,26 @@ import pyarrow as pa
 from gridscan_core.data import Axis, Lattice
 from gridscan_core.errors import InputError
 from gridscan_core.io import limits
-from gridscan_core.io.axes import fit_axis, reverse
-from gridscan_core.io.classes import encode
-from gridscan_core.io.columns import as_text, counts_rows, is_number, is_ordered, merge_spellings, named
-from gridscan_core.io.header import SUMMARY
+from gridscan_core.io.cells.codes import MissingCodes
+from gridscan_core.io.cells.columns import as_text, is_number, merge_spellings
+from gridscan_core.io.cells.numbers import spelled_numbers
+from gridscan_core.io.cells.table import Table
 from gridscan_core.io.log import ReadingLog
-from gridscan_core.io.numbers import parse_numbers
-from gridscan_core.io.table import Table
+from gridscan_core.io.names import named
+from gridscan_core.io.roles.axes import fit_axis, reverse
+from gridscan_core.io.roles.classes import encode
+from gridscan_core.io.roles.counters import counts_rows, is_monotonic
+from gridscan_core.io.roles.repeats import ask_for_grid
+from gridscan_core.io.roles.selection import Where, select_rows
+from gridscan_core.io.roles.summaries import is_margin
 
 _CORNER = r"|rows?|y|id|index|rownames?|lat(itude)?|northing|.*[\\/].*"
 
 
-def read_matrix(table: Table, row_labels: bool | None, log: ReadingLog) -> Lattice:
+def read_matrix(
+    table: Table, row_labels: bool | None, where: Where, blanks: MissingCodes, log: ReadingLog
+) -> Lattice:
+    table = _one_matrix(table, where, log)
     frame = table.frame
     log.note("The table was read as a matrix: each of its cells is a cell of the lattice.")
     label = _label_column(table)
@@ -30,16 +39,14 @@ def read_matrix(table: Table, row_labels: bool | None, log: ReadingLog) -> Latti
         labels = frame[label or frame.columns[0]]
         frame = frame.drop(columns=labels.name)
         log.note(f"“{labels.name}” labels the rows.")
-    totals = [name for name in frame if re.fullmatch(SUMMARY, name)]
-    log.left_out("column", totals, "totals")
-    frame = _without_remarks(frame.drop(columns=totals), log)
+    frame = _without_remarks(_without_margins(frame, table, log), log)
     if frame.empty:
         raise InputError("The table has labels but no cells. Check the separator and the row labels.")
     limits.check_lattice(frame.size, 1)
 
     classes = {}
     if all(map(is_number, (column for _, column in frame.items()))):
-        values = frame.to_numpy(dtype=float, copy=True)
+        values = blanks.blank(frame.to_numpy(dtype=float), "the matrix")
     else:
         text = pd.concat([as_text(column) for _, column in frame.items()], ignore_index=True)
         if text.nunique() == 1:
@@ -51,7 +58,7 @@ def read_matrix(table: Table, row_labels: bool | None, log: ReadingLog) -> Latti
     x, columns = Axis("column"), np.arange(frame.shape[1])
     if labels is not None:
         y, rows = _edge("row", as_text(labels).fillna("").tolist(), log)
-    if table.header is not None:
+    if table.has_header:
         x, columns = _edge("column", list(frame.columns), log)
     limits.check_lattice((rows[-1] + 1) * (columns[-1] + 1), 1)
     grid = np.full((rows[-1] + 1, columns[-1] + 1), np.nan)
@@ -59,9 +66,45 @@ def read_matrix(table: Table, row_labels: bool | None, log: ReadingLog) -> Latti
     return Lattice(grid, y=y, x=x, classes=classes)
 
 
+def _one_matrix(table: Table, where: Where, log: ReadingLog) -> Table:
+    """Matrices follow one another under headers of their own, or in equal blocks between empty rows."""
+    frame, key = table.frame, table.stacked or "table"
+    if table.stacked is None:
+        blocks = np.cumsum(np.diff(frame.index, prepend=frame.index[0]) > 1)
+        sizes = np.bincount(blocks)
+        if len(sizes) == 1 or np.ptp(sizes) or sizes[0] < 4 or key in frame:
+            return replace(table, frame=select_rows(frame, where, log))
+        frame = frame.assign(**{key: (blocks + 1).astype(str)})
+    elif not is_number(first := frame.iloc[:, 0]) and first.is_unique:  # pages of one matrix
+        return replace(table, frame=select_rows(frame, where, log).drop(columns=key))
+    grids = tuple(((key, title),) for title in frame[key].dropna().unique())
+    if not where:
+        ask_for_grid(grids, log)
+    log.offer("where", where, grids)
+    return replace(table, frame=select_rows(frame, where, log).drop(columns=key))
+
+
+def _without_margins(frame: pd.DataFrame, table: Table, log: ReadingLog) -> pd.DataFrame:
+    """Without totals, and without the columns that stand beyond the last of the header's labels."""
+    names = [name for name in frame if name not in table.unnamed]
+    beyond = frame.columns[frame.columns.get_loc(names[-1]) + 1 :] if 2 * len(names) > frame.shape[1] else []
+    log.left_out(
+        "column", totals := [name for name in names if is_margin(name)], "totals or means", matters=True
+    )
+    log.left_out("column", beyond, "beyond the matrix's labels", matters=True)
+    frame = frame.drop(columns=[*totals, *beyond])
+    # Among numbered columns, one at the edge with a word for a name is something else, such as a wavelength.
+    shapes = _shapes(list(frame.columns))
+    odd = [name for name, shape in zip(frame, shapes, strict=True) if shape != "0" and is_number(frame[name])]
+    if shapes.count("0") >= max(4, 3 * len(odd)):
+        log.left_out("column", odd, "not numbered as the matrix's columns are", matters=True)
+        return frame.drop(columns=odd)
+    return frame
+
+
 def looks_like_records(table: Table) -> bool:
     """Whether a few columns with names of their own stand over many rows, which no matrix does."""
-    names = [name for name in table.header or () if name]
+    names = [name for name in table.frame if name not in table.unnamed and name != table.stacked]
     own_names = len(set(_shapes(names[1:]))) > 1
     return own_names and len(table.frame) > 5 * table.frame.shape[1]
 
@@ -85,13 +128,14 @@ def _label_column(table: Table) -> str | None:
     second = frame.iloc[:, 1]
     if len(first) >= 5 and counts_rows(first) and not counts_rows(second):
         return first.name
-    if table.header is None:
+    if not table.has_header:
         return None
     if first.notna().any() and first.dropna().is_unique:
-        shapes = _shapes(table.header)
+        header = ["" if name in table.unnamed else name for name in frame]
+        shapes = _shapes(header)
         odd_name = shapes[0] not in shapes[1:] and len(set(shapes[1:])) == 1
-        odd_order = len(first) >= 8 and not is_ordered(second)
-        if named(table.header[0], _CORNER) or (is_ordered(first) and (odd_name or odd_order)):
+        odd_order = len(first) >= 8 and not is_monotonic(second)
+        if named(header[0], _CORNER) or (is_monotonic(first) and (odd_name or odd_order)):
             return first.name
     return next((name for name in frame if named(name, "rows?") and counts_rows(frame[name])), None)
 
@@ -114,7 +158,8 @@ def _without_remarks(frame: pd.DataFrame, log: ReadingLog) -> pd.DataFrame:
 
 def _edge(name: str, labels: list[str], log: ReadingLog) -> tuple[Axis, np.ndarray]:
     """The axis along one edge, in the file's order, and the place on it of each row or column."""
-    numbers = parse_numbers(pa.array(labels), ".")
+    spelled = spelled_numbers(pa.array(labels), ".")
+    numbers = spelled.number.mask(spelled.lettered).to_numpy()
     fit = fit_axis(name, numbers) if len(set(numbers)) == len(numbers) else None
     if fit is not None:
         axis, places = fit

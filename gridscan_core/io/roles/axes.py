@@ -1,14 +1,13 @@
 """Coordinates -> the rows or columns of a regular grid."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from gridscan_core.data import Axis
-from gridscan_core.io.columns import as_text, is_number, is_whole, named
+from gridscan_core.io.cells.columns import as_text, is_number, is_whole
+from gridscan_core.io.names import LATITUDE, LONGITUDE, named, natural_order
 
-LATITUDE, LONGITUDE = r"(decimal ?)?lat(itude)?", r"(decimal ?)?(lon|long|lng|longitude)"
+Placed = tuple[Axis, np.ndarray]  # an axis, and the place of each row on it
 
 
 def fit_axis(name: str, coordinates: np.ndarray) -> tuple[Axis, np.ndarray] | None:
@@ -36,12 +35,8 @@ def place(column: pd.Series) -> tuple[Axis, np.ndarray] | None:
     if is_number(column):
         return fit_axis(column.name, column.to_numpy())
     codes, labels = pd.factorize(as_text(column))
-    order = sorted(range(len(labels)), key=lambda i: _natural(labels[i]))
+    order = sorted(range(len(labels)), key=lambda i: natural_order(labels[i]))
     return Axis(column.name, labels=tuple(labels[order])), np.argsort(order)[codes]
-
-
-def _natural(label: str) -> str:
-    return label.rjust(2) if label.isalpha() else re.sub(r"\d+", lambda digits: digits[0].zfill(12), label)
 
 
 def reverse(axis: Axis, length: int) -> Axis:
@@ -50,10 +45,9 @@ def reverse(axis: Axis, length: int) -> Axis:
     return Axis(axis.name, axis.position(length - 1), -axis.step)
 
 
-def ground_aspect(y: Axis, x: Axis, rows: int, degrees: bool | None = None) -> float:
+def ground_aspect(y: Axis, x: Axis, rows: int) -> float:
     """A cell's height over its width. Away from the equator, a degree of longitude is the shorter."""
     latitude = y.position((rows - 1) / 2)
-    if degrees is None:
-        degrees = named(y.name, LATITUDE) and named(x.name, LONGITUDE)
+    degrees = named(y.name, LATITUDE) and named(x.name, LONGITUDE)
     shortening = np.cos(np.radians(latitude)) if degrees and abs(latitude) < 90 else 1
     return float(abs(y.step / x.step) / shortening)

@@ -7,17 +7,16 @@ import pandas as pd
 
 from gridscan_core.data import Lattice
 from gridscan_core.errors import InputError
-from gridscan_core.io.columns import is_whole, named
+from gridscan_core.io.cells.columns import is_whole
+from gridscan_core.io.limits import MAX_CLASSES
 from gridscan_core.io.log import ReadingLog, listed
-
-MAX_CLASSES = 64
-COUNT = r"n|(.* )?counts?|number( .*)?|deaths|cases|events|freq(uency)?"
+from gridscan_core.io.names import COUNT, named
 
 
 def encode(labels: pd.Series) -> tuple[np.ndarray, dict[int, str]]:
     """Text as codes, NaN where it is missing, and the name of each code."""
     codes, names = pd.factorize(labels, sort=True)
-    if len(names) > MAX_CLASSES:
+    if len(names) > min(MAX_CLASSES, max(20, len(labels) / 2)):
         raise InputError(
             f"The cells hold {len(names):,} different texts, such as “{names[0][:40]}”: "
             "too many for classes. If they are numbers, check the separator and the decimal mark."

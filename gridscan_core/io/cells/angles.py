@@ -1,0 +1,30 @@
+"""Latitudes and longitudes, as in 71.2W or 42°21′30″N."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gridscan_core.io.cells.numbers import is_missing, matches
+from gridscan_core.io.names import LATITUDE, LONGITUDE, named
+
+_PART = r"\d+(?:\.\d+)?"
+_ANGLE = (
+    rf"(?i)^[-+NSEW ]*(?P<degrees>{_PART})(?:[°º˚d: -]+(?P<minutes>{_PART})(?:['′’m: -]+(?P<seconds>{_PART}))?)?"
+    r"""[°º˚'′’"″” ]*(?:[NSEW]|north|south|east|west)?$"""
+)
+
+
+def read_angles(name: str, text: pa.Array) -> np.ndarray | None:
+    """Degrees north or east, if the column is one of coordinates that are more than plain numbers."""
+    if (
+        not named(name, f"{LATITUDE}|{LONGITUDE}|x|y")
+        or not matches(text, r"(?i)[NSW°º˚:]|E$|^E|\d[ -]\d").any()
+    ):
+        return None
+    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "−", "-")
+    parts = [pc.if_else(pc.equal(part, ""), "0", part) for part in pc.extract_regex(text, _ANGLE).flatten()]
+    degrees, minutes, seconds = (part.cast(pa.float64()).to_numpy(zero_copy_only=False) for part in parts)
+    angles = degrees + minutes / 60 + seconds / 3600
+    if 2 * ((angles <= 360) & (minutes < 60)).sum() <= (~is_missing(text)).sum():
+        return None
+    return np.where(matches(text, r"(?i)^[-SW]|[^a-z](s|w|south|west)$"), -angles, angles)

@@ -1,0 +1,1 @@
+"""The third stage: which columns are times, places, series and measurements."""
