@@ -1,20 +1,25 @@
 """A column of text -> amounts, whatever units, flags and limits of detection are written in it."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from gridscan_core.io.cells.numbers import CURRENCY, DASH, bare_numbers, is_missing, matches, spelled_numbers
+from gridscan_core.io.cells.numbers import CURRENCY, bare_numbers, is_missing, matches, spelled
 from gridscan_core.io.log import ReadingLog, counted, listed
 from gridscan_core.io.names import mentions
 
-_BELOW = r"(?i)^([<≤] ?\pL.*|bdl|blq|bql|lod|loq|not detected|non-?detect(ed)?|undetected|trace)$"
-_TRACE = r"(?i)^tr?\.?$"  # of rain. Without numbers beside it, T is rather "true"
-_ND = r"(?i)^n\.? ?d\.?$"
+# Cells that have a meaning and no digits. T is a trace of rain only where numbers stand beside it.
+_KINDS = re.compile(
+    r"(?P<below>(?i:[<≤] ?[^\W\d].*|bdl|blq|bql|lod|loq|not detected|non-?detect(ed)?|undetected|trace))"
+    rf"|(?P<trace>[Tt]r?\.?)|(?P<nd>(?i:n\.? ?d\.?))|(?P<dash>({CURRENCY})? *[-–—]+ *({CURRENCY})?)"
+)
 _CONCENTRATION = r"(?i)[mµμun]g ?/|pp[mbt]|conc|cfu"
+_PRICED = rf"{CURRENCY}|^\([\d.,]+\)$"
 _MONEY = (
     r"amount|revenues?|sales|costs?|expenses?|spend(ing)?|income|profit|refunds?|fees?|debit|credit|usd|eur"
 )
@@ -46,6 +51,31 @@ _ACCOUNTS = {
 }
 
 
+class _Cells(NamedTuple):
+    """The different spellings in a column, other than those of bare numbers and of "missing"."""
+
+    text: np.ndarray
+    repeats: np.ndarray
+    kind: np.ndarray  # "number", "word" or a key of `_KINDS`
+    number: np.ndarray
+    before: np.ndarray
+    unit: np.ndarray
+    lettered: np.ndarray
+
+    @classmethod
+    def of(cls, spellings: list[str], counts: np.ndarray, decimal: str) -> "_Cells":
+        number, before, unit, lettered = zip(*(spelled(cell, decimal) for cell in spellings), strict=True)
+        kinds = ["number" if x == x else kind_of(cell) for cell, x in zip(spellings, number, strict=True)]
+        text, kind, befores, units = (np.array(each, object) for each in (spellings, kinds, before, unit))
+        return cls(text, counts, kind, np.array(number), befores, units, np.array(lettered))
+
+
+def kind_of(cell: str) -> str:
+    """Of a cell that holds no number: "below", "trace", "nd", "dash" or "word"."""
+    found = _KINDS.fullmatch(cell)
+    return str(found.lastgroup) if found else "word"
+
+
 @dataclass
 class AmountReader:
     """Reads the columns of one table, and then gives one account of them all."""
@@ -57,141 +87,138 @@ class AmountReader:
 
     def read(self, name: str, text: pa.Array, rows: np.ndarray) -> np.ndarray | None:
         """The column's numbers, or None if it is one of text. `rows` numbers its cells."""
-        if len(text) > _GLANCE and self._is_text(
-            text.take(np.linspace(0, len(text) - 1, _GLANCE, dtype=int))
-        ):
-            return None
         values = bare_numbers(text, self.decimal)
         rest = np.flatnonzero(np.isnan(values))
         if len(rest):
             others = text.take(rest)
-            rest = rest[~is_missing(others) | matches(others, f"^{DASH}$")]
+            rest = rest[~is_missing(others) | matches(others, "^[-–—]+$")]
         if not len(rest):
             return values
-        encoded = text.take(rest).dictionary_encode()  # each spelling pays for the slow rules once
-        cells = _classify(encoded.dictionary, self.decimal).iloc[encoded.indices.to_numpy()].set_axis(rest)
         bare = values[~np.isnan(values)]
-        kinds = self._interpret(name, cells, bare)
-        if kinds is None:
+        encoded = text.take(rest).dictionary_encode()  # each spelling pays for the slow rules once
+        which, spellings = encoded.indices.to_numpy(), encoded.dictionary
+        if len(spellings) > max(_GLANCE, len(bare)) and self._is_text(spellings):
             return None
-        values[rest] = cells.number
-        for kind, chosen in kinds.items():
+        cells = _Cells.of(spellings.to_pylist(), np.bincount(which), self.decimal)
+        treated = self._interpret(name, cells, bare)
+        if treated is None:
+            return None
+        values[rest] = cells.number[which]
+        for how, chosen in treated.items():
             if chosen.any():
-                example = f"“{cells.text[chosen].iloc[0][:30]}” in row {rows[cells.index[chosen][0]]}"
-                self._done[kind].append((name, int(chosen.sum()), example))
+                first = chosen[which].argmax()
+                example = f"“{cells.text[which[first]][:30]}” in row {rows[rest[first]]}"
+                self._done[how].append((name, int(cells.repeats[chosen].sum()), example))
         return values
 
     def report(self) -> None:
-        for kind, columns in self._done.items():
-            (what, matters), (names, counts, examples) = _ACCOUNTS[kind], zip(*columns, strict=True)
+        for how, columns in self._done.items():
+            (what, matters), (names, counts, examples) = _ACCOUNTS[how], zip(*columns, strict=True)
             where = f"{counted(sum(counts), 'cell')} of {listed(names, 3)}"
             self.log.note(f"{what} {where}, such as {examples[0]}.", matters=matters)
 
-    def _is_text(self, glance: pa.Array) -> bool:
-        cells = _classify(glance, self.decimal)
-        return cells.number.isna().all() and not (cells.below | cells.nd).any() and not cells.gap.all()
+    def _is_text(self, spellings: pa.Array) -> bool:
+        glance = spellings.take(np.linspace(0, len(spellings) - 1, _GLANCE, dtype=int)).to_pylist()
+        cells = _Cells.of(glance, np.ones(_GLANCE, int), self.decimal)
+        _discard_names(cells, 0)
+        return np.mean(cells.kind == "number") < _FAIR_SHARE
 
-    def _interpret(self, name: str, cells: pd.DataFrame, bare: np.ndarray) -> dict[str, pd.Series] | None:
+    def _interpret(self, name: str, cells: _Cells, bare: np.ndarray) -> dict[str, np.ndarray] | None:
         """Settle `cells.number`, and say which cells were treated how; or None if the column is text."""
         _discard_names(cells, len(bare))
-        numbers = cells.number.notna()
-        known = np.concatenate([bare, cells.number[numbers]])
-        below = cells.below | (cells.trace & bool(len(known)))
-        nd = cells.nd & bool(len(known))
-        words = ~(numbers | below | nd | cells.gap)
+        numbers = cells.kind == "number"
+        known = np.concatenate([bare, np.repeat(cells.number[numbers], cells.repeats[numbers])])
+        below = np.isin(cells.kind, ["below", "trace"] if len(known) else ["below"])
+        nd = (cells.kind == "nd") & bool(len(known) or below.any())
+        words = ~(numbers | below | nd | (cells.kind == "dash"))
         # A few words that come again and again are codes, however often they come.
-        if (
-            words.sum() > len(known) + below.sum()
-            and len(np.unique(known)) <= 3 * cells.text[words].nunique()
-        ):
+        outnumbered = cells.repeats[words].sum() > len(known) + cells.repeats[below].sum()
+        if outnumbered and len(np.unique(known)) <= 3 * words.sum():
             return None
-        units = cells.after.str.strip().where(numbers, "")
-        factors = _factors(units, cells.number, bare)
-        if factors is None and (mixed := _mixed_units(cells[numbers], len(known))):
+        factors = _factors(cells, bare)
+        if factors is None and (mixed := _mixed_units(cells, len(known))):
             self.log.note(f"“{name}” was read as text, since it mixes {listed(mixed, 4)}.", matters=True)
             return None
-        limited = numbers & cells.before.str.contains("[<≤]")
-        if nd.any() and self._means_not_detected(name, cells.text[nd].iloc[0], (limited | below).any()):
+        limited = numbers & _each(cells.before, "[<≤]")
+        if nd.any() and self._means_not_detected(name, cells.text[nd][0], (limited | below).any()):
             below |= nd
-        is_money = cells.money.any() or matches(pa.array([name]), CURRENCY)[0] or mentions(name, _MONEY)
-        dash = cells.dash & bool(is_money and len(known))
-        cells["number"] *= np.where(limited & (cells.number > 0), 0.5, 1) * (
-            1 if factors is None else factors
-        )
-        cells.loc[dash, "number"] = 0.0
-        cells.loc[below, "number"] = known.min(initial=0.0)
-        marked = "unit" if factors is None else "scaled"
-        return {marked: units != "", "dash": dash, "below": below | limited, "word": words | (nd & ~below)}
+        dash = cells.kind == "dash"
+        if dash.any():
+            dash &= bool(len(known)) and (mentions(name, _MONEY) or _each([name, *cells.text], _PRICED).any())
+        cells.number[limited & (cells.number > 0)] /= 2
+        cells.number[:] *= 1 if factors is None else factors
+        cells.number[dash], cells.number[below] = 0.0, known.min(initial=0.0)
+        return {
+            "unit" if factors is None else "scaled": numbers & ((cells.unit != "") | cells.lettered),
+            "dash": dash,
+            "below": below | limited,
+            "word": words | (nd & ~below),
+        }
 
     def _means_not_detected(self, name: str, example: str, has_limits: bool) -> bool:
-        if self.nondetects is None and not has_limits and not matches(pa.array([name]), _CONCENTRATION)[0]:
+        if self.nondetects is None and not has_limits and not re.search(_CONCENTRATION, name):
             question = f"“{example}” in “{name}” can mean not detected, which is a low value, or no data."
             self.log.ask("nondetects", (True, False), f"{question} Choose which (nondetects).")
         return self.log.choose("nondetects", self.nondetects, True, (True, False))
 
 
-def is_below_limit(text: pa.Array) -> np.ndarray:
-    return matches(text, f"{_BELOW}|{_ND}")
+def _each(texts: Iterable[str], pattern: str) -> np.ndarray:
+    search = re.compile(pattern).search
+    return np.array([bool(search(text)) for text in texts], bool)
 
 
-def _classify(spellings: pa.Array, decimal: str) -> pd.DataFrame:
-    dash = matches(spellings, rf"^({CURRENCY})? *{DASH} *({CURRENCY})?$")
-    return spelled_numbers(spellings, decimal).assign(
-        text=pd.array(spellings, "str"),
-        gap=is_missing(spellings) | dash,
-        dash=dash,
-        money=matches(spellings, rf"{CURRENCY}|^\([\d.,]+\)$"),
-        below=matches(spellings, _BELOW),
-        trace=matches(spellings, _TRACE),
-        nd=matches(spellings, _ND),
-    )
-
-
-def _discard_names(cells: pd.DataFrame, bare: int) -> None:
+def _discard_names(cells: _Cells, bare: int) -> None:
     """Letters beside a numeral make a name, as in A12 or 2nd, unless the column shows that they are flags."""
-    numbers = cells.number.notna()
-    suffixed = numbers & cells.after.str.contains(r"[^\W\d]")
-    if bare + (numbers & ~suffixed & ~cells.lettered).sum() >= _FAIR_SHARE * (bare + numbers.sum()):
+    numbers = cells.kind == "number"
+    suffixed = numbers & _each(cells.unit, r"[^\W\d]")
+    unlettered = bare + cells.repeats[numbers & ~suffixed & ~cells.lettered].sum()
+    if unlettered >= _FAIR_SHARE * (bare + cells.repeats[numbers].sum()):
         return
-    fractional = (np.nan_to_num(cells.number[numbers]) % 1 != 0).any()
-    endings = cells.after[suffixed]
-    is_unit = fractional or endings.nunique() == 1 or endings.str.fullmatch(r" [^ ]+|[kKM]|[mk]?[gms]").all()
-    is_flag = fractional and cells.before[numbers & cells.lettered].str.endswith(" ").all()
-    cells.loc[(cells.lettered & (not is_flag)) | (suffixed & (not is_unit)), "number"] = np.nan
+    fractional = (cells.number[numbers] != np.floor(cells.number[numbers])).any()
+    units = set(cells.unit[suffixed])
+    are_units = fractional or len(units) == 1 or _each(units, r"^( \S+|[kKM]|[mk]?[gms])$").all()
+    are_flags = fractional and _each(cells.before[cells.lettered], " $").all()
+    names = (numbers & cells.lettered & (not are_flags)) | (suffixed & (not are_units))
+    cells.kind[names], cells.number[names] = "word", np.nan
 
 
-def _factors(units: pd.Series, numbers: pd.Series, bare: np.ndarray) -> pd.Series | None:
+def _factors(cells: _Cells, bare: np.ndarray) -> np.ndarray | None:
     """What brings each number to the commonest unit, where the units are multiples of one."""
-    marked = units != ""
-    marks, plain = set(units[marked]), np.concatenate([bare, numbers[~marked].dropna()])
+    numbers, units = cells.kind == "number", [unit.strip() for unit in cells.unit]
+    marked = numbers & (cells.unit != "")
+    marks = Counter(unit.strip() for unit in cells.unit[marked])
     if not marks:
         return None
     shortest = min(marks, key=len)
-    families = [
-        {prefix + stem: size for prefix, size in _PREFIXES.items()}
-        for stem in (shortest, shortest[1:])
-        if stem
-    ]
-    for family in (_TIMES, *families):
-        if len(marks) > 1 and marks <= set(family):
-            return units.map(family).fillna(usual := family[units[marked].mode()[0]]) / usual
-    if not marks <= set(_MAGNITUDES):
+    stems = filter(None, (shortest, shortest[1:]))
+    for family in (_TIMES, *({prefix + stem: size for prefix, size in _PREFIXES.items()} for stem in stems)):
+        if len(marks) > 1 and marks.keys() <= family.keys():
+            usual = family[marks.most_common(1)[0][0]]
+            return np.array([family.get(unit, usual) / usual for unit in units])
+    if not marks.keys() <= _MAGNITUDES.keys():
         return None
-    factors = units.map(_MAGNITUDES).fillna(1.0)
+    factors = np.array([_MAGNITUDES.get(unit, 1.0) for unit in units])
+    plain = np.concatenate([bare, cells.number[numbers & ~marked]])
     if not len(plain):
         return factors if len(marks) > 1 else None
     # 1.2M among 950,000 is a million, and 12.3M among 12.1 has a flag.
-    usual, written, scaled = (
-        np.median(np.abs(x)) for x in (plain, numbers[marked], (numbers * factors)[marked])
-    )
     with np.errstate(all="ignore"):
-        return factors if abs(np.log(scaled / usual)) < abs(np.log(written / usual)) else None
+        written, scaled = (np.median(np.abs(x[marked])) for x in (cells.number, cells.number * factors))
+        gaps = np.abs(np.log(np.array([written, scaled]) / np.median(np.abs(plain))))
+    return factors if gaps[1] < gaps[0] else None
 
 
-def _mixed_units(cells: pd.DataFrame, count: int) -> list[str]:
+def _mixed_units(cells: _Cells, count: int) -> list[str]:
     """The units or currencies, if nearly every number has one and they differ. One letter is a flag."""
-    marks = (
-        (cells.before + cells.after).str.replace(r"[-+<>≤≥=~≈*(). ]|(?<=\w{3})s$", "", regex=True).str.lower()
-    )
-    marks = marks[marks.str.contains(r"..|[$€£¥]")]
-    return sorted(set(marks)) if marks.nunique() > 1 and len(marks) > (1 - _FAIR_SHARE) * count else []
+    marks: Counter[str] = Counter()
+    for affixes, times in zip(
+        (cells.before + cells.unit)[cells.kind == "number"],
+        cells.repeats[cells.kind == "number"],
+        strict=True,
+    ):
+        marks[affixes] += times
+    units: Counter[str] = Counter()
+    for affixes, times in marks.items():
+        unit = re.sub(r"[-+<>≤≥=~≈*(). ]|(?<=\w{3})s$", "", affixes).lower()
+        units[unit] += times * bool(re.search("..|[$€£¥]", unit))
+    return sorted(+units) if len(+units) > 1 and units.total() > (1 - _FAIR_SHARE) * count else []

@@ -1,21 +1,23 @@
 """Where, among titles, units, totals and further tables, a sheet's header and its rows of data are."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from gridscan_core.errors import InputError
-from gridscan_core.io.cells.amounts import is_below_limit
-from gridscan_core.io.cells.numbers import bare_numbers, is_missing, matches, spelled_numbers
+from gridscan_core.io.cells.amounts import kind_of
+from gridscan_core.io.cells.numbers import bare_numbers, is_missing, matches, spelled
 from gridscan_core.io.formats.sheet import Sheet
 from gridscan_core.io.log import ReadingLog
 from gridscan_core.io.names import SUMMARY, TOTAL, named
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DATE = (
-    r"^(\pL{2,9}\.?,? )?\d+[-/.:年°]\d+|^\d+\.?[- ]?\pL{3,9}\.?[- ]?\d+|^\pL{3,9}\.?[- ](\d+,? )?(19|20)\d\d"
-    rf"|^\d{{4}}[- ]?[QMW]\d|^Q\d[-/ ]\d\d|^{_MONTH}[- ']\d\d?\b|^\d\d?[- ]{_MONTH}$"
+_WORD = r"[^\W\d]{2,9}\.?"
+_DATE = re.compile(
+    rf"({_WORD},? )?\d+[-/.:年°]\d|\d+\.?[- ]?{_WORD}[- ]?\d\d|{_WORD}[- ](\d+,? )?(19|20)\d\d"
+    rf"|\d{{4}}[- ]?[QMW]\d|Q\d[-/ ]\d\d|{_MONTH}[- ']\d\d?\b|\d\d?[- ]{_MONTH}$"
 )
 _LOOK_AT = 120  # rows
 _LABEL_COLUMNS = 3  # in which a row can be called a total
@@ -45,17 +47,23 @@ class _Sample:
     def of(cls, sheet: Sheet, rows: np.ndarray, columns: np.ndarray, decimal: str) -> "_Sample":
         text, shape = sheet.block(rows, columns), (len(rows), len(columns))
         values = bare_numbers(text, decimal)
-        odd = np.isnan(values)  # only these pay for the slow rules
-        rest, (date, lettered, word) = text.filter(odd), np.zeros((3, len(text)), bool)
-        spelled = spelled_numbers(rest, decimal)
-        values[odd] = spelled.number.mask(spelled.lettered)
-        date[odd] = matches(rest, _DATE) & np.isnan(values[odd])
-        lettered[odd] = spelled.after.str.contains(r"[^\W\d]") & ~np.isnan(values[odd])
-        word[odd] = np.isnan(values[odd]) & ~date[odd] & ~is_missing(rest) & ~is_below_limit(rest)
-        figure = ~odd
-        figure[odd] = ~word[odd] & ~is_missing(rest)
+        odd = np.isnan(values) & ~is_missing(text)  # only these pay for the slow rules
+        encoded = text.filter(odd).dictionary_encode()
+        facts = np.array([_facts(cell, decimal) for cell in encoded.dictionary.to_pylist()]).reshape(-1, 4)
+        date, lettered, word = flags = np.zeros((3, len(text)), bool)
+        values[odd], *flags[:, odd] = facts[encoded.indices.to_numpy()].T
+        figure = ~np.isnan(values) | (odd & ~word)
         arrays = (text.to_numpy(zero_copy_only=False), values, figure, date, lettered, word)
         return cls(rows, *(array.reshape(shape) for array in arrays))
+
+
+def _facts(cell: str, decimal: str) -> tuple[float, bool, bool, bool]:
+    """The cell's number, and whether it is a date, has letters after its number, or is a word."""
+    found = spelled(cell, decimal)
+    if not found.lettered and not np.isnan(found.number):
+        return found.number, False, any(map(str.isalpha, found.unit)), False
+    is_date = bool(_DATE.match(cell))
+    return np.nan, is_date, False, not is_date and kind_of(cell) not in ("below", "nd", "dash")
 
 
 def find_body(sheet: Sheet, header_row: int | None, decimal: str, log: ReadingLog) -> Body:

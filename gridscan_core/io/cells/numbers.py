@@ -1,33 +1,60 @@
 """Numbers and missing values, as people spell them."""
 
+import re
+import unicodedata
+from math import nan
+from typing import NamedTuple
+
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gridscan_core.io.log import ReadingLog
 
-DASH = r"[-–—]+"
 CURRENCY = (
-    r"[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|BRL|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|MXN|ZAR|kr\.?|Rs\.?|Rp"
+    r"[A-Z]{0,3}[$¢£¥฿₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|BRL|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|MXN|ZAR"
+    r"|kr\.?|Rs\.?|Rp"
 )
 _MISSING = (
     r"(?i)^(|na|n/[ad]|n\.a\.?|k\.a\.|-?nan|nat|<na>|null|missing|no ?data|\\n|[-–—.?*:…/]+"
     r"|#(n/a|nv|div/0!|value!|ref!|num!|name\?|null!|#+))$"
 )
-_PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_FOOTNOTE = re.compile(r"(?<!10)(?<=\d)[⁰¹²³⁴-⁹]+\)?$")
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        ("[−–]", "-"),
+        (r"(?<=\d)[ '’](?=\d{3}(?!\d))", ""),  # between thousands
+        (r" ?[x×] ?10\^?(?=[-+]?\d)", "e"),
+        (r"""^'|^="|"$|[.,]-+$| ?(±|\+/-).*""", ""),
+        (r"(\d\D{0,8}?) ?(\[.*\]|\(.*\))$", r"\1"),  # a remark
+    )
+]
 # One numeral, and whatever stands before and after it. The only other digits allowed are those of m2 and m3.
-_SPELLED = (
-    r"^(?P<before>\D{0,12}?)(?P<numeral>(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity)$)"
-    r"(?P<after>(?:m[23]|\D){0,16})$"
-)
-_SIGNS = rf"^([-+<>≤≥=~≈*( ]|{CURRENCY})*$"
-_NO_UNIT = r"(?i)^\W*([ap]\.? ?m\.?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?)$"
-# Spellings that only a decimal point explains. Swapping the two marks gives those of a decimal comma.
-_ONLY_POINT = (
-    r"^((0?|\d{4,})P\d+|\d+P(\d{1,2}|\d{4,})|\d+(T\d{3})+P\d+|\d+(T\d{3}){2,}|\d+P\d+[eE].*)([eE].*)?$"
-)
+_SPELLED = re.compile(r"(\D{0,12}?)((?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?)((?:m[23]|\D){0,16})", re.ASCII)
+_SIGNS = re.compile(rf"([-+<>≤≥=~≈*( ]|{CURRENCY})*")
+_NO_UNIT = re.compile(r"(?i)\W*([ap]\.? ?m|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)\.?")
 _OTHER = {".": ",", ",": "."}
+# Numerals that only one decimal mark P explains, with T between thousands.
+_ONLY = {
+    mark: re.compile(
+        r"((0?|\d{4,})P\d+|\d+P(\d{1,2}|\d{4,}|\d+(?=[eE]))|\d+(T\d{2,3})+P\d+|\d+(T\d{3}){2,})([eE].*)?".replace(
+            "P", f"[{mark}]"
+        ).replace("T", f"[{other}]")
+    )
+    for mark, other in _OTHER.items()
+}
+_GROUPED = {
+    mark: re.compile(rf"\d{{1,3}}([{other}]\d{{2,3}})*[{other}]\d{{3}}([{mark}]\d*)?")
+    for mark, other in _OTHER.items()
+}
+
+
+class Spelled(NamedTuple):
+    number: float = nan
+    before: str = ""  # signs, a currency or a word
+    unit: str = ""  # or a flag: what follows the number
+    lettered: bool = False  # it starts with a word, so it can as well be a name, as A12 is
 
 
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
@@ -47,90 +74,84 @@ def choose_decimal(sample: pa.Array, separator: str | None, given: str | None, l
 
 
 def _guess_decimal(sample: pa.Array, separator: str | None, log: ReadingLog) -> str:
-    before, numerals, _ = _parts(sample.filter(matches(sample, "[.,]")))
-    numerals = numerals.filter(matches(before, _SIGNS))
-    points, commas = (matches(numerals, _only(mark)).sum() for mark in ".,")
+    marked = sample.filter(matches(sample, "[.,]"))
+    parts = map(_parts, marked.to_pylist()[:: len(marked) // 2000 + 1])
+    numerals = [numeral for before, numeral, _ in filter(None, parts) if _SIGNS.fullmatch(before)]
+    points, commas = (sum(bool(_ONLY[mark].fullmatch(numeral)) for numeral in numerals) for mark in ".,")
     if points or commas:
         return "," if commas > points else "."
     marks = ".," if separator == ";" else ","
-    unclear = numerals.filter(matches(numerals, rf"^\d{{1,3}}[{marks}]\d{{3}}$"))
-    if len(unclear) and separator != ",":
-        question = f"The mark in “{unclear[0]}” can be a decimal mark or a thousands mark."
+    unclear = next((n for n in numerals if re.fullmatch(rf"\d{{1,3}}[{marks}]\d{{3}}", n)), None)
+    if unclear and separator != ",":
+        question = f"The mark in “{unclear}” can be a decimal mark or a thousands mark."
         log.ask("decimal", ".,", f"{question} Choose the decimal mark (decimal).")
-    if len(unclear):
-        log.note(f"The comma in “{unclear[0]}” was read as a thousands mark.")
+    if unclear:
+        log.note(f"The comma in “{unclear}” was read as a thousands mark.")
     return "."
 
 
-def _only(mark: str) -> str:
-    return _ONLY_POINT.replace("P", f"[{mark}]").replace("T", f"[{_OTHER[mark]}]")
-
-
 def bare_numbers(text: pa.Array, decimal: str) -> np.ndarray:
-    """The number in each cell that holds only its digits, sign and decimal mark, and NaN in the others."""
+    """The number in each cell that holds only a sign, digits and their marks, and NaN in the others."""
     if decimal == ".":
         try:
             return _floats(pc.if_else(pc.equal(text, ""), None, text))
         except pa.ArrowInvalid:
             pass
-    bare = matches(text, rf"^-?\d+([{decimal}]\d+)?$")
-    return _floats(pc.replace_substring(pc.if_else(bare, text, None), ",", "."))
-
-
-def spelled_numbers(text: pa.Array, decimal: str) -> pd.DataFrame:
-    """For each cell, its `number` or NaN, with the text `before` it and the unit or flag `after` it.
-
-    `lettered` marks the cells that start with a word, which can as well be names, as A12 is.
-    """
-    before, numerals, after = _parts(text)
-    numbers = _numerals(numerals, decimal)
-    numbers[matches(after, _NO_UNIT)] = np.nan
-    negative = matches(before, r"(^|[^\pL])-") | matches(after, "^ ?-$")
-    negative |= matches(before, r"\(") & matches(after, r"\)")
-    return pd.DataFrame(
-        {
-            "number": np.where(negative, -numbers, numbers),
-            "before": pd.array(before, "str"),
-            "after": pd.array(pc.replace_substring_regex(after, r"[-*†‡#!?()]+ *$", ""), "str"),
-            "lettered": ~matches(before, _SIGNS),
-        }
-    )
-
-
-def _parts(text: pa.Array) -> list[pa.Array]:
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        text = pc.replace_substring_regex(text, r"(\d)[⁰¹²³⁴-⁹]+\)?$", r"\1")  # a footnote's number
-        text = pc.utf8_normalize(text, "NFKC")
-    for pattern, replacement in (
-        ("[−–]", "-"),
-        (r"(\d)[ '’](\d{3})", r"\1\2"),  # twice, since its matches cannot overlap
-        (r"(\d)[ '’](\d{3})", r"\1\2"),
-        (r" ?[x×] ?10\^?(-\d+)|[x×] ?10\^(\d+)", r"e\1\2"),
-        (r"""^'|^="|"$|[.,]-+$| ?(±|\+/-).*""", ""),
-        (r"(\d\D{0,8}?) ?(\[.*\]|\(.*\))$", r"\1"),  # a remark
-    ):
-        text = pc.replace_substring_regex(text, pattern, replacement)
-    return [part.fill_null("") for part in pc.extract_regex(text, _SPELLED).flatten()]
-
-
-def _numerals(text: pa.Array, decimal: str) -> np.ndarray:
-    # A cell that only the other mark explains, such as a typed 2,5 among 1.5 and 3.5, is read by that mark.
     other = _OTHER[decimal]
-    grouped = matches(text, rf"^\d{{1,3}}([{other}]\d{{2,3}})*[{other}]\d{{3}}([{decimal}]\d*)?$")
-    foreign = matches(text, _only(other))
-    text = pc.if_else(grouped & ~foreign, pc.replace_substring(text, other, ""), text)
-    text = pc.if_else(foreign, pc.replace_substring(text, decimal, ""), text)
-    text = pc.replace_substring(text, ",", ".")
-    return _floats(pc.if_else(matches(text, _PLAIN), text, None))
+    bare = matches(
+        text, rf"^-?(\d+|[1-9]\d?\d?([{other}]\d\d\d)+)([{decimal}]\d+)?([eE][-+]?\d+)?$|^-?[Ii]nf$"
+    )
+    digits = pc.replace_substring(pc.if_else(bare, text, None), other, "")
+    return _floats(pc.replace_substring(digits, ",", "."))
 
 
 def _floats(text: pa.Array) -> np.ndarray:
     return text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
 
-def number_named(missing: str | float | None) -> float:
-    """The number that the user named as meaning "missing", or NaN if it is none."""
-    if missing is None:
-        return np.nan
-    spelled = spelled_numbers(pa.array([str(missing).strip()]), ".").iloc[0]
-    return np.nan if spelled.lettered else float(spelled.number)
+def spelled(cell: str, decimal: str) -> Spelled:
+    """The one number in a cell, whatever is written around it.
+
+    >>> [spelled(cell, ",").number for cell in ("R$ 1.234,50", "(7)", "12,3 E", "1,2-3,4")]
+    [1234.5, -7.0, 12.3, nan]
+    """
+    parts = _parts(cell)
+    if parts is None or _NO_UNIT.fullmatch(parts[2]):
+        return Spelled()
+    before, numeral, after = parts
+    lettered = not _SIGNS.fullmatch(before)
+    minus = before.endswith(" -") if lettered else "-" in before
+    sign = -1 if minus or after.strip() == "-" or ("(" in before and ")" in after) else 1
+    return Spelled(
+        sign * _numeral(numeral, decimal), before, after.replace(")", "").rstrip("-*†‡#!? "), lettered
+    )
+
+
+def _parts(cell: str) -> tuple[str, ...] | None:
+    if len(cell) > 80:
+        return None
+    found = _SPELLED.fullmatch(cell) if cell.isascii() and not cell.endswith((")", "]", "-", '"')) else None
+    if found is None or cell.startswith("'"):
+        cell = unicodedata.normalize("NFKC", _FOOTNOTE.sub("", cell))
+        for pattern, replacement in _REWRITES:
+            cell = pattern.sub(replacement, cell)
+        found = _SPELLED.fullmatch(cell)
+    return found.groups() if found else None
+
+
+def _numeral(text: str, decimal: str) -> float:
+    # A numeral that only the other mark explains, such as a typed 2,5 among 1.5 and 3.5, is read by that mark.
+    if _OTHER[decimal] in text and _ONLY[_OTHER[decimal]].fullmatch(text):
+        text = text.replace(decimal, "")
+    elif _GROUPED[decimal].fullmatch(text):
+        text = text.replace(_OTHER[decimal], "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return nan
+
+
+def number_named(label: str | float | None) -> float:
+    """The number that a label or an option spells, or NaN if it is none."""
+    found = spelled(str(label).strip(), ".")
+    return nan if found.lettered else found.number

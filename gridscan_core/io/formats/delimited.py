@@ -27,8 +27,9 @@ def read_delimited(
 ) -> Sheet:
     limits.check(content.count(b"\n") - _SPARE_LINES, most_rows, "rows")
     log.offer("encoding", encoding, _ENCODINGS)
-    # The threshold is on unlikeness to prose, which is no fault in a table.
-    match = from_bytes(content, cp_isolation=[encoding] if encoding else _DETECTED, threshold=10).best()
+    # The library ranks by likeness to prose, which a table lacks. Bytes that are valid UTF-8 are UTF-8.
+    found = from_bytes(content, cp_isolation=[encoding] if encoding else _DETECTED, threshold=10)
+    match = min(found, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             "The file is not text in a known encoding. Choose its encoding, or save it as CSV in UTF-8."
@@ -92,7 +93,7 @@ def _with_decimal_commas(lines: list[str], header: str | None, log: ReadingLog) 
     wholes = [int(re.sub(r"\D", "", line.split(",")[0])[:18]) for line in lines]
     if len(set(wholes)) > 3 and len({b - a for a, b in pairwise(wholes)}) == 1:  # years or row numbers
         return ","
-    log.ask(
+    return log.ask(
         "separator",
         (",", ""),
         f"“{lines[0]}” can be two columns, or one number with a decimal comma. Choose the separator.",

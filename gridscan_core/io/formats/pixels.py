@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridscan_core.data import Axis
+from gridscan_core.data import Axis, Lattice
 from gridscan_core.io import limits
 
 
@@ -22,8 +22,8 @@ class Pixels:
     scales: Any = 1.0  # with `offsets`, from the stored numbers to values, for each band
     offsets: Any = 0.0
     orientation: int = 1  # how to turn it upright, in the numbering of TIFF and Exif
-    y: Axis = Axis("row")
-    x: Axis = Axis("column")
+    y: Axis = Lattice.y
+    x: Axis = Lattice.x
     aspect: float | None = None  # where the axes do not give it
     crs: str | None = None
 

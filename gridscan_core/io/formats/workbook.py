@@ -32,12 +32,13 @@ def read_workbook(content: bytes, sheet: str | None, most_rows: int, log: Readin
         names = [found.name for found in sheets]
         shown = [found.name for found in sheets if found.visible == SheetVisibleEnum.Visible]
 
+        can_merge = not archive or "content.xml" not in archive.namelist()  # calamine gives none for .ods
         opened: dict[str, CalamineSheet] = {}
         for name in (shown or names) if sheet is None else [log.choose("sheet", sheet, None, names)]:
             log.offer("sheet", name, names)
             if archive and name in parts:
                 _check_size(archive, parts[name], most_rows)
-            opened[name] = book.get_sheet_by_name(name)
+            opened[name] = book.get_sheet_by_name(name, load_merged_cells=can_merge)
             if _contents(opened[name])[0] >= _FAIR_NUMBER:
                 break
         name = max(opened, key=lambda name: _contents(opened[name]))
@@ -45,7 +46,7 @@ def read_workbook(content: bytes, sheet: str | None, most_rows: int, log: Readin
         if len(names) > 1:
             others = listed([other for other in names if other != name])
             log.note(f"Read the sheet “{name}”, and not: {others}.", matters=sheet is None and len(shown) > 1)
-        return gather(([_spell(cell) for cell in row] for row in _unmerged(opened[name])), None)
+        return gather(([_spell(cell) for cell in row] for row in _unmerged(opened[name], can_merge)), None)
 
 
 def _contents(sheet: "CalamineSheet") -> tuple[int, int]:
@@ -55,17 +56,11 @@ def _contents(sheet: "CalamineSheet") -> tuple[int, int]:
     return numbers, len(cells)
 
 
-def _unmerged(sheet: "CalamineSheet") -> list[list[Any]]:
+def _unmerged(sheet: "CalamineSheet", can_merge: bool) -> list[list[Any]]:
     """The rows, with a merged cell's value in all its cells. A title that spans its row stays one cell."""
-    from python_calamine import MergedCellsNotSupported
-
     limits.check_table(sheet.total_height, sheet.total_width)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    try:
-        ranges = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        ranges = []
-    for (top, left), (bottom, right) in ranges:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if can_merge else ():
         if top < len(rows) and left < len(rows[top]) and sum(cell != "" for cell in rows[top]) > 1:
             for row in rows[top : bottom + 1]:
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])

@@ -6,14 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from gridscan_core.data import Axis, Lattice
 from gridscan_core.errors import InputError
 from gridscan_core.io import limits
 from gridscan_core.io.cells.codes import MissingCodes
 from gridscan_core.io.cells.columns import as_text, is_number, merge_spellings
-from gridscan_core.io.cells.numbers import spelled_numbers
+from gridscan_core.io.cells.numbers import number_named
 from gridscan_core.io.cells.table import Table
 from gridscan_core.io.log import ReadingLog
 from gridscan_core.io.names import named
@@ -158,8 +157,7 @@ def _without_remarks(frame: pd.DataFrame, log: ReadingLog) -> pd.DataFrame:
 
 def _edge(name: str, labels: list[str], log: ReadingLog) -> tuple[Axis, np.ndarray]:
     """The axis along one edge, in the file's order, and the place on it of each row or column."""
-    spelled = spelled_numbers(pa.array(labels), ".")
-    numbers = spelled.number.mask(spelled.lettered).to_numpy()
+    numbers = np.array([number_named(label) for label in labels])
     fit = fit_axis(name, numbers) if len(set(numbers)) == len(numbers) else None
     if fit is not None:
         axis, places = fit

@@ -44,7 +44,9 @@ def find_timeline(table: Table, day_first: bool | None, log: ReadingLog) -> Time
     names = [
         name
         for name in frame
-        if name not in numbers or len(numbers) > 1 or (named(name, f"{DATE}|{YEAR}") and len(frame.columns) > 1)
+        if name not in numbers
+        or len(numbers) > 1
+        or (named(name, f"{DATE}|{YEAR}") and len(frame.columns) > 1)
     ]
     found, questions = [], []
     for name in sorted(names, key=lambda name: name in numbers):
