@@ -54,9 +54,7 @@ def every_nth(rows: Any, step: int) -> Stream:
     table, pivot = stream.table, stream.pivot
     if table is not None and (pivot is None or pivot.series is not None):
         stays = table.index % step == 0
-        table, pivot = (
-            table[stays].set_axis(table.index[stays] // step),
-            pivot and replace(pivot, series=pivot.series[stays]),
-        )
+        table = table[stays].set_axis(table.index[stays] // step)
+        pivot = pivot and replace(pivot, series=np.compress(stays, np.asarray(pivot.series)))
     values, index = stream.values[kept], stream.index[kept]
     return replace(stream, values=values, index=index, groups=groups, period=period, table=table, pivot=pivot)

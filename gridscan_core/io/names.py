@@ -4,17 +4,23 @@ import re
 import unicodedata
 
 LATITUDE = r"(.* )?(lat|latitude|latitud)( dd| deg| degrees| wgs84| n)?|decimallatitude|breite(ngrad)?"
-LONGITUDE = r"(.* )?(lon|lng|longitude|longitud)( dd| deg| degrees| wgs84| e)?|long( dd| deg)?|decimallongitude|länge(ngrad)?"
+LONGITUDE = (
+    r"(.* )?(lon|lng|longitude|longitud)( dd| deg| degrees| wgs84| e)?|long( dd| deg)?|decimallongitude"
+    r"|länge(ngrad)?"
+)
 COUNT = r"n|(.* )?counts?|number( .*)?|deaths|cases|events|freq(uency)?"
 POPULATION = r"(.* )?(population|pop|births|inhabitants|residents|at risk|person years)( .*)?|expected"
-YEAR = r"((fiscal|calendar|financial|school|water|crop|report|survey) )?(year|yr|jahr|année|annee|año|ano|anno|jaar|år|rok|год)|yyyy|yy|fy"
+YEAR = (
+    r"((fiscal|calendar|financial|school|water|crop|report|survey) )?"
+    r"(year|yr|jahr|année|annee|año|ano|anno|jaar|år|rok|год)|yyyy|yy|fy"
+)
 DATE = (
-    r"(.* )?(date|datetime|timestamp|datum|fecha|epoch|unix|unixtime|utc|yyyymm\w*|yearmonth|ym|created|updated)( .*)?"
-    r"|ts|dt|ds|data|\w+ at"
+    r"(.* )?(date|datetime|timestamp|datum|fecha|epoch|unix|unixtime|utc|yyyymm\w*|yearmonth|ym)( .*)?"
+    r"|(.* )?(created|updated)( .*)?|ts|dt|ds|data|\w+ at"
 )
 TIME = (
-    r"t( \w{1,3})?|(.* )?(time|zeit|temps|tiempo)( ?\w+)?|elapsed.*|seconds|minutes|hours|days|millis|secs?|ms"
-    r"|step|period[eo]?|sample|frame|cycle|trial|run|batch|iteration|tick"
+    r"t( \w{1,3})?|(.* )?(time|zeit|temps|tiempo)( ?\w+)?|elapsed.*|seconds|minutes|hours|days|millis"
+    r"|secs?|ms|step|period[eo]?|sample|frame|cycle|trial|run|batch|iteration|tick"
 )
 # The parts of a date that can each have a column.
 PARTS = {
@@ -38,7 +44,7 @@ SUMMARY = rf"{TOTAL}|{AVERAGE}|median|std|st ?dev|sd|min(imum)?|max(imum)?|count
 
 
 def named(name: str, pattern: str) -> bool:
-    """Whether a name is `pattern`, whatever its case, punctuation or unit in brackets. OrderID is two words."""
+    """Whether a name is `pattern`, whatever its case, punctuation or unit. OrderID is two words."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     words = re.sub(r"\(.*\)|\[.*\]|[_.:/\-]|^#(?=.)", " ", spaced.casefold())
     return bool(re.fullmatch(pattern, " ".join(words.split())))

@@ -16,7 +16,7 @@ def load_table(source: Source | pd.DataFrame, options: TableOptions, log: Readin
     """The table with each column as floats, times or text. Codes for "missing" are still in it."""
     if isinstance(source, pd.Series | pd.DataFrame):
         frame = pd.DataFrame(source)
-        limits.check_table(*frame.shape, options.most_rows)
+        limits.check_table(len(frame), frame.shape[1], options.most_rows)
         return table_from_frame(with_index(frame), options, log)
     return parse_table(*load(source), options, log)
 

@@ -22,12 +22,16 @@ def read(table, /, **options):
 def written(angles, form, letters):
     seconds = np.rint(np.abs(angles) * 3600).astype(int)
     return [
-        form.format(a=s / 3600, d=s // 3600, m=s // 60 % 60, s=s % 60, f=s % 3600 / 60, h=letters[int(angle < 0)])
+        form.format(
+            a=s / 3600, d=s // 3600, m=s // 60 % 60, s=s % 60, f=s % 3600 / 60, h=letters[int(angle < 0)]
+        )
         for s, angle in zip(seconds, angles, strict=True)
     ]
 
 
-@pytest.mark.parametrize("form", ["{a}{h}", "{a}° {h}", "{d}°{m}'{s}\"{h}", "{h} {d}° {f}′", "{d} {m} {s} {h}"])
+@pytest.mark.parametrize(
+    "form", ["{a}{h}", "{a}° {h}", "{d}°{m}'{s}\"{h}", "{h} {d}° {f}′", "{d} {m} {s} {h}"]
+)
 def test_spellings_of_angles(form):
     plain = read({"lat": LAT, "lon": LON})
     spelled = read({"Latitude": written(LAT, form, "NS"), "Longitude": written(LON, form, "EW")})

@@ -48,7 +48,9 @@ def in_language(months, form):
         "a running total": {"so far": X.cumsum().round(2)},
         "a moving average": {"7-day avg": pd.Series(X).rolling(7).mean()},
         "a time of day": {"start": [f"{h:02}:15" for h in RNG.integers(6, 22, N)]},
-        "a second date": {"shipped": (DAYS + pd.to_timedelta(RNG.integers(0, 9, N), "D")).strftime("%d/%m/%Y")},
+        "a second date": {
+            "shipped": (DAYS + pd.to_timedelta(RNG.integers(0, 9, N), "D")).strftime("%d/%m/%Y")
+        },
     }
 )
 def test_a_clock_or_a_counter_is_not_tested(case):
@@ -81,7 +83,11 @@ def test_a_measurement_is_tested_whatever_it_resembles(case):
         "01/02/2019, by month": (MONTHS, {"date": MONTHS.strftime("%d/%m/%Y")}),
         "French": (
             MONTHS,
-            {"mois": in_language("janv. févr. mars avr. mai juin juil. août sept. oct. nov. déc.", "{m} {d.year}")},
+            {
+                "mois": in_language(
+                    "janv. févr. mars avr. mai juin juil. août sept. oct. nov. déc.", "{m} {d.year}"
+                )
+            },
         ),
         "Spanish": (
             MONTHS,
@@ -93,23 +99,39 @@ def test_a_measurement_is_tested_whatever_it_resembles(case):
         "05JAN2023": (DAYS, {"date": DAYS.strftime("%d%b%Y").str.upper()}),
         "January 5th": (DAYS, {"date": [f"{d:%A, %B} {d.day}th, {d.year}" for d in DAYS]}),
         "a spreadsheet's days": (DAYS, {"date": 44927 + np.arange(N)}),
-        "day of the year": (DAYS, {"YEAR": 2023, "DOY": DAYS.dayofyear}),
+        "day of the year": (DAYS, {"YEAR": 2023, "DOY": DAYS.day_of_year}),
         "2022-W40": (WEEKS, {"week": WEEKS.strftime("%G-W%V")}),
         "year and week": (WEEKS, {"year": WEEKS.strftime("%G"), "week": WEEKS.strftime("%V")}),
         "1Q95": (QUARTERS, {"q": [f"{d.quarter}Q{d:%y}" for d in QUARTERS]}),
-        "year and quarter": (QUARTERS, {"Year": QUARTERS.year, "Quarter": [f"Q{d.quarter}" for d in QUARTERS]}),
+        "year and quarter": (
+            QUARTERS,
+            {"Year": QUARTERS.year, "Quarter": [f"Q{d.quarter}" for d in QUARTERS]},
+        ),
         "1 p.m.": (HOURS, {"t": HOURS.strftime("%m/%d/%Y %I %p").str.replace("PM", "p.m.")}),
         "a log's stamp": (HOURS, {"t": HOURS.strftime("%d/%b/%Y:%H:%M:%S")}),
         "ctime": (HOURS, {"t": HOURS.strftime("%a %b %d %H:%M:%S %Y")}),
-        "hours from 1 to 24": (HOURS, {"date": np.repeat(["2023-03-14", "2023-03-15"], 24), "hour": [*range(1, 25)] * 2}),
+        "hours from 1 to 24": (
+            HOURS,
+            {"date": np.repeat(["2023-03-14", "2023-03-15"], 24), "hour": [*range(1, 25)] * 2},
+        ),
         "0100": (HOURS, {"date": HOURS.strftime("%Y%m%d"), "time": HOURS.strftime("%H%M")}),
-        "a buoy's columns": (HOURS, {k: HOURS.strftime(f"%{f}") for k, f in zip(("#YY", "MM", "DD", "hh", "mm"), "YmdHM", strict=True)}),
+        "a buoy's columns": (
+            HOURS,
+            {
+                k: HOURS.strftime(f"%{f}")
+                for k, f in zip(("#YY", "MM", "DD", "hh", "mm"), "YmdHM", strict=True)
+            },
+        ),
     }
 )
 def test_certain_dates_put_the_rows_in_order(case):
     times, columns = case
     stream = read(pd.DataFrame({**columns, "x": X})[::-1])
-    assert (stream.columns, stream.values[:, 0].tolist(), list(stream.index)) == (("x",), X.tolist(), list(times))
+    assert (stream.columns, stream.values[:, 0].tolist(), list(stream.index)) == (
+        ("x",),
+        X.tolist(),
+        list(times),
+    )
 
 
 @each(
@@ -120,9 +142,13 @@ def test_certain_dates_put_the_rows_in_order(case):
         "weeks that start again": WEEKS.strftime("%V"),
         "a clock through midnight": HOURS.strftime("%H:%M"),
         "no a.m. or p.m.": HOURS.strftime("%Y-%m-%d %I:%M"),
-        "summer time ends": pd.date_range("2023-10-29", periods=N, freq="10min", tz="CET").strftime("%Y-%m-%d %H:%M"),
+        "summer time ends": pd.date_range("2023-10-29", periods=N, freq="10min", tz="CET").strftime(
+            "%Y-%m-%d %H:%M"
+        ),
         "seasons": [f"{year}-{(year + 1) % 100:02}" for year in range(1970, 1970 + N)],
-        "half converted by a spreadsheet": [f"{d:%Y-%d-%m}" if d.day <= 12 else f"{d:%d/%m/%Y}" for d in DAYS],
+        "half converted by a spreadsheet": [
+            f"{d:%Y-%d-%m}" if d.day <= 12 else f"{d:%d/%m/%Y}" for d in DAYS
+        ],
         "day and month first in turn": [f"{d:%m/%d/%Y}" if d.month == 1 else f"{d:%d/%m/%Y}" for d in DAYS],
         "dates as numbers, day first": DAYS.strftime("%d%m%Y"),
     }
@@ -136,7 +162,10 @@ def test_offsets_are_kept_as_they_were_written():
     times = pd.date_range("2023-10-28 12:00", periods=N, freq="h", tz="Europe/Paris")
     written = [time.isoformat() for time in times]
     stream = read(pd.DataFrame({"time": written, "x": X}).sample(frac=1, random_state=0))
-    assert ([time.isoformat() for time in stream.index], stream.values[:, 0].tolist()) == (written, X.tolist())
+    assert ([time.isoformat() for time in stream.index], stream.values[:, 0].tolist()) == (
+        written,
+        X.tolist(),
+    )
 
 
 def test_two_dates_that_give_different_orders_are_asked_about():
@@ -154,7 +183,7 @@ def test_two_dates_that_give_different_orders_are_asked_about():
         ("rain", ["1.2", "T", "0", "Tr", "M"], [1.2, 0, 0, 0, np.nan]),
         ("x", ["12.3 E", "4*", "e5.1", "7 (p)", "8.5¹", "3.5[2]", "~6"], [12.3, 4, 5.1, 7, 8.5, 3.5, 6]),
         ("x", ["12 A", "13 A", "11 P"], [12, 13, 11]),
-        ("x", ["R$ 1.234,50", "-R$ 3,00", "R$ -", "12,- €"], [1234.5, -3, 0, 12]),
+        ("x", ["R$ 1.234,50", "-R$ 3,00", "R$ -", "R$ 12,-"], [1234.5, -3, 0, 12]),
         ("x", ["CHF 1'234.50", "CHF 12.00"], [1234.5, 12]),
         ("x", ["12,34,567.5", "1.5"], [1234567.5, 1.5]),
         ("x", ["1.5", "-", "2.5"], [1.5, np.nan, 2.5]),
@@ -189,7 +218,9 @@ def test_nd_is_asked_about():
     table = {"rate": ["1.5", "ND", "2.5", "2"]}
     with pytest.raises(gs.AmbiguityError, match="not detected"):
         read(table)
-    np.testing.assert_array_equal([read(table, nondetects=it).values[1, 0] for it in (True, False)], [0, np.nan])
+    np.testing.assert_array_equal(
+        [read(table, nondetects=it).values[1, 0] for it in (True, False)], [0, np.nan]
+    )
 
 
 LONG = pd.DataFrame({"date": np.tile(DAYS, 2), "site": np.repeat(["a", "b"], N), "x": np.r_[X, Z]})
@@ -230,11 +261,18 @@ def test_a_long_table_can_keep_its_rows():
 
 
 def test_sales_that_share_a_day_are_one_series():
-    table = {"date": np.sort(RNG.choice(DAYS[:12], N)), "till": RNG.choice([*"abc"], N), "n": RNG.integers(1, 9, N), "x": X}
+    table = {
+        "date": np.sort(RNG.choice(DAYS[:12], N)),
+        "till": RNG.choice([*"abc"], N),
+        "n": RNG.integers(1, 9, N),
+        "x": X,
+    }
     assert read(table).values[:, 1].tolist() == X.tolist()
 
 
-CALENDAR = pd.DataFrame(X.reshape(4, 12), pd.Index(range(2019, 2023), name="Year"), MONTHS[:12].strftime("%b"))
+CALENDAR = pd.DataFrame(
+    X.reshape(4, 12), pd.Index(range(2019, 2023), name="Year"), MONTHS[:12].strftime("%b")
+)
 
 
 @each(
@@ -242,7 +280,11 @@ CALENDAR = pd.DataFrame(X.reshape(4, 12), pd.Index(range(2019, 2023), name="Year
         "months across": CALENDAR.assign(**{"J-D": CALENDAR.mean(axis=1)}).reset_index(),
         "numbered months across": CALENDAR.set_axis(range(1, 13), axis=1).reset_index(),
         "months down": CALENDAR.T.rename_axis("Month").reset_index(),
-        "the year written once": {"Year": pd.Series(MONTHS.year).where(MONTHS.month == 1), "Month": MONTHS.strftime("%B"), "x": X},
+        "the year written once": {
+            "Year": pd.Series(MONTHS.year).where(MONTHS.month == 1),
+            "Month": MONTHS.strftime("%B"),
+            "x": X,
+        },
     }
 )
 def test_a_calendar_is_one_series(case):
@@ -290,7 +332,9 @@ def test_a_code_is_missing(code):
 
 
 def test_a_value_among_its_like_is_no_code():
-    assert not np.isnan(read({"x": np.r_[Z * 15, 999], "change": np.r_[(X - 50) * 9, -99]}).values[:, 1]).any()
+    assert not np.isnan(
+        read({"x": np.r_[Z * 15, 999], "change": np.r_[(X - 50) * 9, -99]}).values[:, 1]
+    ).any()
     assert not np.isnan(read({"x": np.r_[Z * 15, 999, 999, 999]}).values).any()
 
 

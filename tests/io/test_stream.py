@@ -83,7 +83,7 @@ def test_every_guess_can_be_corrected():
 def test_a_frame_keeps_its_order_and_rows():
     frame = pd.DataFrame({"flow": [1, None, 3], "ok": [True, False, True]}, index=[7, 5, 6])
     stream = stream_from_frame(frame)
-    assert (list(stream.index), stream.columns, list(stream.groups)) == ([7, 5, 6], ("flow",), ["ok"])
+    assert (list(stream.index), stream.columns, list(stream.groups)) == ([7, 5, 6], ("flow", "ok"), ["ok"])
     stream = stream_from_frame(frame.assign(year=[2002, 2001, 2000]))
     assert list(stream.index) == [2002, 2001, 2000]
     np.testing.assert_array_equal(stream.values[:, 0], [1, np.nan, 3])

@@ -103,9 +103,9 @@ def test_parquet_and_npy():
 
 
 def test_every_missing_cell_is_accounted_for():
-    stream = read("a,b\n1,NA\n-999,2\nca. 3,4\n5,inf\n6,7\n", missing=-999)
+    stream = read("a,b\n1,NA\n-999,2\nlost,4\n5,inf\n6,7\n", missing=-999)
     assert np.isnan(stream.values).sum(axis=1).tolist() == [1, 1, 1, 1, 0]
-    assert all(word in " ".join(stream.notes) for word in ("-999", "“ca. 3” in row 4", "infinite", "4 rows"))
+    assert all(word in " ".join(stream.notes) for word in ("-999", "“lost” in row 4", "infinite", "4 rows"))
 
 
 def test_a_word_can_mean_missing():

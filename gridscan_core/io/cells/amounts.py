@@ -202,6 +202,7 @@ def _factors(cells: _Cells, bare: np.ndarray) -> np.ndarray | None:
     if not len(plain):
         return factors if len(marks) > 1 else None
     # 1.2M among 950,000 is a million, and 12.3M among 12.1 has a flag.
+    marked &= factors == factors[marked].min()
     with np.errstate(all="ignore"):
         written, scaled = (np.median(np.abs(x[marked])) for x in (cells.number, cells.number * factors))
         gaps = np.abs(np.log(np.array([written, scaled]) / np.median(np.abs(plain))))

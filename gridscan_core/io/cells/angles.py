@@ -9,17 +9,15 @@ from gridscan_core.io.names import LATITUDE, LONGITUDE, named
 
 _PART = r"\d+(?:\.\d+)?"
 _ANGLE = (
-    rf"(?i)^[-+NSEW ]*(?P<degrees>{_PART})(?:[°º˚d: -]+(?P<minutes>{_PART})(?:['′’m: -]+(?P<seconds>{_PART}))?)?"
+    rf"(?i)^[-+NSEW ]*(?P<degrees>{_PART})"
+    rf"(?:[°º˚d: -]+(?P<minutes>{_PART})(?:['′’m: -]+(?P<seconds>{_PART}))?)?"
     r"""[°º˚'′’"″” ]*(?:[NSEW]|north|south|east|west)?$"""
 )
 
 
 def read_angles(name: str, text: pa.Array) -> np.ndarray | None:
     """Degrees north or east, if the column is one of coordinates that are more than plain numbers."""
-    if (
-        not named(name, f"{LATITUDE}|{LONGITUDE}|x|y")
-        or not matches(text, r"(?i)[NSW°º˚:]|E$|^E|\d[ -]\d").any()
-    ):
+    if not _holds_angles(name, text):
         return None
     text = pc.replace_substring(pc.replace_substring(text, ",", "."), "−", "-")
     parts = [pc.if_else(pc.equal(part, ""), "0", part) for part in pc.extract_regex(text, _ANGLE).flatten()]
@@ -28,3 +26,11 @@ def read_angles(name: str, text: pa.Array) -> np.ndarray | None:
     if 2 * ((angles <= 360) & (minutes < 60)).sum() <= (~is_missing(text)).sum():
         return None
     return np.where(matches(text, r"(?i)^[-SW]|[^a-z](s|w|south|west)$"), -angles, angles)
+
+
+def _holds_angles(name: str, text: pa.Array) -> bool:
+    if named(name, f"{LATITUDE}|{LONGITUDE}"):
+        return bool(matches(text, r"(?i)[NSW°º˚:]|E$|^E|\d[ -]\d").any())
+    # Anything can be called x or y, so the cells must show it.
+    sides = {"x": "EW", "y": "NS"}.get(name.casefold())
+    return sides is not None and matches(text, f"^[{sides}]|[{sides}]$|°.*['′]").mean() > 0.8

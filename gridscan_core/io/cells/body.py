@@ -217,7 +217,7 @@ def _first_data_row(top: _Sample, numeric: np.ndarray, header: int | None) -> in
 def _stacked_tables(
     sheet: Sheet, header: int | None, rows: np.ndarray, log: ReadingLog
 ) -> tuple[np.ndarray, np.ndarray | None]:
-    """Where the header comes again: the rows of data, and the title or number of the table that each is in."""
+    """Where the header comes again: the rows of data, and the title or number of each one's table."""
     if header is None:
         return rows, None
     repeats, names = rows, sheet.row(header)[:20]
@@ -254,8 +254,8 @@ def _after_other_header(
         is_header = _remarks(sample, numeric) & (sample.word.sum(axis=1) > 1)
         for start in starts[is_header][:1]:
             start = gaps[gaps <= start][-1]
-            what = f"Left out the rows from {rows[start] + 1} on: another table. To read it, name its header row."
-            log.note(what, matters=True)
+            what = f"Left out the rows from {rows[start] + 1} on: another table."
+            log.note(f"{what} To read it, name its header row.", matters=True)
             return np.arange(len(rows)) >= start
     return np.zeros(len(rows), bool)
 
@@ -267,7 +267,11 @@ def _footer(
     labels = [next((cell for cell in row if cell), "") for row in bottom.text]
     # A label that many rows share is a group, and not a total.
     summary = [labels.count(label) == 1 and named(label, f"((row|column) )?({SUMMARY})") for label in labels]
-    extra = np.logical_and.accumulate((_remarks(bottom, numeric) | np.array(summary, bool))[::-1])[::-1]
+    # Under a wide table and an empty row, a word and one value are a detail of the export.
+    apart = np.logical_or.accumulate(np.diff(bottom.rows, prepend=bottom.rows[:1]) > 1)
+    detail = apart & bottom.word[:, 0] & ~(bottom.text[:, 2:] != "").any(axis=1) & (len(columns) > 4)
+    extra = _remarks(bottom, numeric) | np.array(summary, bool) | detail
+    extra = np.logical_and.accumulate(extra[::-1])[::-1]
     log.left_out("row", (bottom.rows[extra] + 1).tolist(), "totals or remarks below the data")
     return np.isin(rows, bottom.rows[extra])
 
@@ -275,7 +279,7 @@ def _footer(
 def _subtotals(
     sheet: Sheet, rows: np.ndarray, columns: np.ndarray, numeric: np.ndarray, log: ReadingLog
 ) -> np.ndarray:
-    """Rows that are called a total or a mean where the others have a date, a number or a name of their own."""
+    """Rows called a total or a mean, where the others have a date, a number or a name of their own."""
     found = np.zeros(len(rows), bool)
     incomplete = ~sheet.filled[np.ix_(rows, columns[:_LABEL_COLUMNS])][:, : max(len(columns) - 1, 1)].all(
         axis=1

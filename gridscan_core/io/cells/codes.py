@@ -38,7 +38,7 @@ class MissingCodes:
         self._remove(values, np.isinf(values), "an infinite value", matters=True)
         if not np.isnan(self._named):
             with np.errstate(over="ignore"):  # -999.9 in 32 bits is not -999.9 in 64
-                chosen = np.isin(values, [self._named, np.float32(self._named)])
+                chosen = np.isin(values, [self._named, float(np.float32(self._named))])
             self._remove(values, chosen, str(self.missing), matters=False)
         for code, is_sure in _suspects(values) if guess else ():
             if not is_sure and self.codes is None:

@@ -13,7 +13,8 @@ from gridscan_core.io.log import ReadingLog
 
 _STAMP = (
     rf"^(?P<day>.*?\d.*?)(?:(?:[ T,_:]+|\s+at\s+)(?P<clock>{CLOCK})(?: ?Uhr)?"
-    r" ?(?P<zone>Z|(?:UTC|GMT)?[-+]\d\d?:?(?:\d\d)?|[A-Z]{3,4})?(?: \(.*\)|\[.*\]| [A-Z]{3,4})?(?P<year> \d{4})?)?$"
+    r" ?(?P<zone>Z|(?:UTC|GMT)?[-+]\d\d?:?(?:\d\d)?|[A-Z]{3,4})?"
+    r"(?: \(.*\)|\[.*\]| [A-Z]{3,4})?(?P<year> \d{4})?)?$"
 )
 _DOTTED_CLOCK = r"(\d+[-./]\d+[-./]\d+[ T]\d\d?)\.(\d\d)(?:\.(\d\d))?$"
 _MOSTLY = 0.8  # the share of a column's cells that must be dates for it to be a column of dates
@@ -26,7 +27,7 @@ def looks_like_dates(text: pd.Series) -> bool:
     known = text.dropna()
     glance = known.iloc[:: len(known) // 60 + 1].str.slice(0, 80)
     days = _split(glance.astype("str")).day
-    return bool(len(days)) and np.mean([bool(day_fields(day)[0]) for day in days]) >= _MOSTLY
+    return bool(len(days) and np.mean([bool(day_fields(day)[0]) for day in days]) >= _MOSTLY)
 
 
 def parse_dates(text: pd.Series, day_first: bool | None, log: ReadingLog) -> pd.Series | None:
@@ -88,7 +89,7 @@ def _parse_days(text: pd.Series, day_first: bool | None, log: ReadingLog) -> pd.
 
 
 def _lack_a_year(spellings: list[tuple[str, list[int]]], shapes: Counter[str]) -> bool:
-    """The 23 of "Jan 23" is a year only if no day can be, or if the month changes far oftener than it does."""
+    """The 23 of "Jan 23" is a year only if no day can be, or if the month changes far oftener."""
     if shapes.most_common(1)[0][0] not in ("Mn", "nM"):
         return False
     pairs = np.array(

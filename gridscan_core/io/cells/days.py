@@ -45,10 +45,10 @@ def _months(foreign: bool) -> dict[str, int]:
         for language in _LANGUAGES.split():
             for context in ("format", "stand-alone"):
                 for width in ("wide", "abbreviated"):
-                    found = get_month_names(width, context, language)  # type: ignore[arg-type]
+                    found = get_month_names(width, context, language)
                     names += [(_plain(name), number) for number, name in found.items()]
         names.append(("mrz", 3))  # as German spreadsheets write it
-    # Where two languages share a beginning, the earlier one's meaning stands, unless it is the other's whole name.
+    # Where two languages share a beginning, the earlier one's meaning stands. A whole name beats both.
     short = {name[:length]: number for name, number in reversed(names) for length in (3, 4)}
     return short | {name: number for name, number in reversed(names) if len(name) > 3}
 

@@ -140,7 +140,7 @@ def _parts(cell: str) -> tuple[str, ...] | None:
 
 
 def _numeral(text: str, decimal: str) -> float:
-    # A numeral that only the other mark explains, such as a typed 2,5 among 1.5 and 3.5, is read by that mark.
+    # A numeral that only the other mark explains, such as a typed 2,5 among 1.5, is read by that mark.
     if _OTHER[decimal] in text and _ONLY[_OTHER[decimal]].fullmatch(text):
         text = text.replace(decimal, "")
     elif _GROUPED[decimal].fullmatch(text):

@@ -54,7 +54,7 @@ def read_pixels(
     height, parts = factor * max(1, _STRIP_VALUES // (factor * columns * count)), []
     for top in range(0, rows, height):
         with np.errstate(all="ignore"):
-            cells = pixels.strip(top, min(top + height, rows)).astype(float).filled(np.nan)
+            cells = np.ma.filled(pixels.strip(top, min(top + height, rows)).astype(float), np.nan)
         for k, name in enumerate(names):
             cells[..., k] = codes.blank(cells[..., k], name, guess=not pixels.is_picture)
         # Classes have no mean, so a block takes that of its first cell.

@@ -15,7 +15,7 @@ from gridscan_core.io.formats.source import decoding
 def read_frame(content: bytes, kind: str, most_rows: int) -> pd.DataFrame:
     with decoding(f"a {kind.capitalize()} file"):
         frame = READERS[kind](content, most_rows)
-    limits.check_table(*frame.shape, most_rows)
+    limits.check_table(len(frame), frame.shape[1], most_rows)
     return frame
 
 

@@ -59,7 +59,7 @@ def _contents(sheet: "CalamineSheet") -> tuple[int, int]:
 def _unmerged(sheet: "CalamineSheet", can_merge: bool) -> list[list[Any]]:
     """The rows, with a merged cell's value in all its cells. A title that spans its row stays one cell."""
     limits.check_table(sheet.total_height, sheet.total_width)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges if can_merge else ():
         if top < len(rows) and left < len(rows[top]) and sum(cell != "" for cell in rows[top]) > 1:
             for row in rows[top : bottom + 1]:

@@ -34,7 +34,7 @@ def times_across(table: Table, day_first: bool | None, log: ReadingLog) -> pd.Se
 
 
 def parts_across(table: Table) -> pd.Series | None:
-    """Likewise for the parts of a year, a month or a day, as with a row for each year and a column a month."""
+    """Likewise for the parts of a year, a month or a day, as with a row a year and a column a month."""
     names = _number_columns(table)
     if not _FEWEST <= len(names) <= 300:
         return None
@@ -62,7 +62,7 @@ def _are_most(found: pd.Series, names: pd.Series) -> bool:
 
 
 def unroll(table: Table, top: pd.Series, keep: list[str], log: ReadingLog) -> Table:
-    """A row for each cell under `top`, beside the columns to `keep` and the part of the time that it names."""
+    """A row for each cell under `top`, beside the columns to `keep` and its part of the time."""
     frame = table.frame
     log.note(f"The columns {listed(top.index, 3)} are times, so each of their cells became a row.")
     log.left_out(

@@ -50,7 +50,7 @@ def with_calendar(years: pd.Series, frame: pd.DataFrame) -> tuple[pd.Series, lis
         quarter = _part(frame, "quarter", used) if week is None else None
         if week is not None:
             fourth = pd.Series(_days(_filled(years, week), 1, 4), years.index)  # 4 January is in week 1
-            offset = 7 * week - 3 - fourth.dt.dayofweek
+            offset = 7 * week - 3 - fourth.dt.day_of_week
     month = month if quarter is None else 3 * quarter - 2
     finer = next((part for part in (day, month, offset) if part is not None), None)
     if finer is None:

@@ -67,7 +67,8 @@ def find_coordinates(table: Table, y: str | None, x: str | None, log: ReadingLog
         impossible = (north.abs() > 90) | (east.abs() > 360)
         if impossible.mean() > 0.5:
             raise InputError(
-                f"“{y}” and “{x}” are no latitudes and longitudes in degrees. Are they swapped, or in other units?"
+                f"“{y}” and “{x}” are no latitudes and longitudes in degrees. "
+                "Are they swapped, or in other units?"
             )
         log.left_out("row", frame.index[impossible].tolist(), "no place on the Earth", matters=True)
         unplaced |= impossible

@@ -49,7 +49,7 @@ def is_identifier(column: pd.Series, is_nameless: bool = False) -> bool:
     if len(values) < _LONG_ENOUGH:
         return len(values) >= 5 and counts_rows(values)
     by_one = max(np.mean(steps == 1), np.mean(steps == -1)) >= 0.8  # perhaps starting again now and then
-    return by_one or (
+    return bool(by_one) or bool(
         rises.min() > 0 and np.median(rises) <= _SMALL_STEP and not named(column.name, POPULATION)
     )
 

@@ -11,7 +11,10 @@ from gridscan_core.io.log import ReadingLog, listed
 from gridscan_core.io.names import named
 from gridscan_core.io.roles.selection import Where, describe
 
-DESIGN = r"year|yr|season|field|site|loc(ation)?|trial|env|rep(licate)?|block|date|time|day|month|layer|plate|table"
+DESIGN = (
+    r"year|yr|season|field|site|loc(ation)?|trial|env|rep(licate)?|block|date|time|day|month|layer|plate"
+    r"|table"
+)
 
 
 def separate_grids(frame: pd.DataFrame, y: str, x: str) -> tuple[Where, ...]:

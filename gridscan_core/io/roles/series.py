@@ -80,17 +80,21 @@ def _rows_needed(clock: np.ndarray, labels: pd.Series) -> tuple[int, float]:
 
 
 def _aligned(times: pd.Series, labels: pd.Series) -> pd.Series:
-    """Sensors that are polled in turn differ by moments, so each round takes the time of its first reading."""
+    """Sensors that are polled in turn differ by moments, so a round takes the time of its first reading."""
     if not is_time(times):
         return times
     ordered = times.sort_values(kind="stable")
     step = ordered.groupby(labels).diff().median()
     if not step > pd.Timedelta(0):
         return times
-    # A round starts with the series that comes first, or after a pause where that one is absent.
-    starts = labels[ordered.index] == labels[ordered.index[0]]
-    rounds = (starts | (ordered.diff() > 0.75 * step)).cumsum()
-    aligned = ordered.groupby(rounds).transform("first")
+    # A round ends at a pause, or where one of its series comes again.
+    rounds, number, seen = [], 0, set[str]()
+    for label, pause in zip(labels[ordered.index].tolist(), ordered.diff() > 0.75 * step, strict=True):
+        if pause or label in seen:
+            number, seen = number + 1, set()
+        seen.add(label)
+        rounds.append(number)
+    aligned = ordered.groupby(np.array(rounds)).transform("first")
     return aligned[times.index] if (ordered - aligned).max() < 1.5 * step else times
 
 
