@@ -6,6 +6,7 @@ from starlette.formparsers import MultiPartParser
 from pages.common.look import set_look
 from pages.common.messages import refusals
 from pages.common.running import release_unshown, reserve_status
+from pages.common.upload.notices import reserve_notices
 from pages.common.view import open_view
 from pages.common.visits import ending_visits, note_visit
 
@@ -42,6 +43,7 @@ def main() -> None:
     open_view(page.url_path)
     release_unshown()
     reserve_status()
+    reserve_notices()
     with refusals():
         page.run()
 

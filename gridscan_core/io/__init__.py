@@ -3,6 +3,7 @@
 from gridscan_core.io.cells.columns import as_text, is_number, is_text, is_whole
 from gridscan_core.io.cells.table import Table, TableOptions
 from gridscan_core.io.formats.source import Source
+from gridscan_core.io.kinds import kinds_of
 from gridscan_core.io.lattice import read_lattice
 from gridscan_core.io.log import ReadingLog
 from gridscan_core.io.names import named
@@ -26,6 +27,7 @@ __all__ = [
     "is_number",
     "is_text",
     "is_whole",
+    "kinds_of",
     "named",
     "read_lattice",
     "read_stream",

@@ -26,17 +26,11 @@ TERMS = {
 }
 
 
-class ChoiceNeededError(InputError):
-    """Nothing is wrong with the data, but the visitor has to choose something first."""
-
-
 @contextmanager
 def refusals() -> Iterator[None]:
     """Show bad input as its message alone, and go on after the block."""
     try:
         yield
-    except ChoiceNeededError as prompt:
-        st.info(plain(prompt), icon=":material/arrow_back:")
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
 
@@ -55,3 +49,5 @@ def show_verdict(verdict: Verdict) -> None:
         show_what_if(verdict.what_if)
         if verdict.dependence:
             st.caption(plain(verdict.dependence))
+        if verdict.scope:
+            st.caption(plain(verdict.scope))

@@ -4,13 +4,21 @@ import streamlit as st
 
 import gridscan_core as gs
 from gridscan_core.report.figures.home import grid_sketch, series_sketch
+from pages.common.upload.inputs import carry, file_input, held_file, paste_input, suited_kinds
 
+ANY_FILE = "A table (CSV, text, Excel, .ods, Parquet, Stata), a picture, a GeoTIFF, an ESRI grid or .npy."
 MORE = [
     ("two_samples", "Compare two groups", "compare_arrows", "Do two sets of rows differ, in any way at all?"),
     ("monitor", "Watch a process", "monitor_heart", "Learn what is normal, then get an alarm when it stops."),
     ("power", "Plan a study", "query_stats", "How small a change would you catch?"),
     ("learn", "Learn how it works", "school", "Eight short lessons, each with something to move."),
 ]
+
+if held := held_file("home"):
+    with st.spinner("Reading the file"):
+        suited = suited_kinds(held)
+    # A file that cannot be read goes where its fault is named and its options can be corrected.
+    carry(held, "home", suited[0] if suited else "stream")
 
 with st.container(horizontal_alignment="center"), st.container(width=1050):
     st.title("Is there really something in your data?", anchor=False)
@@ -19,6 +27,11 @@ with st.container(horizontal_alignment="center"), st.container(width=1050):
         "differs, and how often chance alone would give the like. It assumes no bell curve, and it allows "
         "for neighbours that resemble each other, which fool most tests."
     )
+    upload, paste = st.container(border=True).columns([3, 2])
+    with upload:
+        file_input("home", "**Start with your own file.** It opens on the page that suits it.", ANY_FILE)
+    with paste:
+        paste_input("home")
     left, right = st.columns(2, border=True)
     still = {"staticPlot": True}
     with left:

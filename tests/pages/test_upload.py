@@ -15,8 +15,10 @@ def page():
     import streamlit as st
 
     from pages.common.messages import refusals
+    from pages.common.upload.notices import reserve_notices
     from pages.common.upload.panel import upload_lattice
 
+    reserve_notices()
     with refusals():
         st.session_state.result = None if st.session_state.get("away") else upload_lattice()
 
@@ -29,8 +31,8 @@ def pasted(text):
 def test_several_grids_prompt_for_the_choice_of_one():
     app = pasted(TWO_YEARS)
     assert not app.error
-    assert app.selectbox[0].label in app.info[0].value
-    app.selectbox[0].set_value((("year", "1991"),)).run()
+    assert "several grids" in app.markdown[0].value
+    app.button(key="answer_where_1").click().run()
     upload = app.session_state.result
     assert (upload.data.values.shape, upload.options) == ((3, 4), {"where": (("year", "1991"),)})
 

@@ -31,7 +31,7 @@ def count_events(times: pd.DatetimeIndex, per: str | None, log: ReadingLog) -> p
     )
     periods = pd.period_range(clock.min(), clock.max(), freq=code)
     counts = clock.to_period(code).value_counts().reindex(periods, fill_value=0)
-    log.note(f"Each row is an event. The {len(times):,} events were counted by {per}.")
+    log.note(f"Each row is an event. The {len(times):,} events were counted by {per}.", matters=True)
 
     # A period in which the record starts or stops would pass for a dip.
     slack = LONGEST_WAIT * span / len(clock) + pd.Timedelta(seconds=PERIODS[_resolution(clock)][1])

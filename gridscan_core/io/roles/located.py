@@ -53,7 +53,7 @@ def read_located(
     measures = _measures(table, frame, y, x)
     kinds = not named(y, ROW) and not any(is_number(frame[name]) for name in measures)
     events = not measures or (kinds and frame.duplicated([y, x]).any() and not separate_grids(frame, y, x))
-    on_grid = not events and _fills_a_grid(frame[y], frame[x])
+    on_grid = not events and fills_a_grid(frame[y], frame[x])
     guess = "long" if (on_grid and options.cell_size is None) or not is_number(frame[y]) else "points"
     layout = log.choose("layout", options.layout, guess, LAYOUTS)
     log.note(f"Each row is a {'cell' if layout == 'long' else 'point'}, placed by “{y}” and “{x}”.")
@@ -92,7 +92,7 @@ def read_located(
     return replace(lattice, covariates=covariates)
 
 
-def _fills_a_grid(y: pd.Series, x: pd.Series) -> bool:
+def fills_a_grid(y: pd.Series, x: pd.Series) -> bool:
     """Whether the rows are cells of a regular grid, and not scattered points."""
     fits = [place(column) for column in (y, x)]
     if fits[0] is None or fits[1] is None:

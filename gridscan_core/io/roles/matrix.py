@@ -103,9 +103,14 @@ def _without_margins(frame: pd.DataFrame, table: Table, log: ReadingLog) -> pd.D
 
 def looks_like_records(table: Table) -> bool:
     """Whether a few columns with names of their own stand over many rows, which no matrix does."""
+    return has_own_names(table) and len(table.frame) > 5 * table.frame.shape[1]
+
+
+def has_own_names(table: Table) -> bool:
+    """Whether most columns are named each for itself, and not by a numbering."""
     names = [name for name in table.frame if name not in table.unnamed and name != table.stacked]
-    own_names = len(set(_shapes(names[1:]))) > 1
-    return own_names and len(table.frame) > 5 * table.frame.shape[1]
+    shapes = _shapes(names[1:])
+    return len(set(shapes)) > 1 and max(map(shapes.count, set(shapes))) < 0.75 * len(shapes)
 
 
 def _shapes(names: Sequence[str]) -> list[str]:

@@ -35,6 +35,11 @@ class Timeline:
     columns: tuple[str, ...]  # the columns that they were made from
     is_certain: bool = True  # they are dates or years, so the rows can be sorted by them
 
+    @property
+    def is_named(self) -> bool:
+        """Whether its column is called a time."""
+        return named(self.columns[0], f"{DATE}|{TIME}|{CALENDAR}")
+
 
 def find_timeline(table: Table, day_first: bool | None, log: ReadingLog) -> Timeline | None:
     """The best account of time in the table: dates or years, then other times, then row numbers."""

@@ -8,6 +8,7 @@ from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.changes import changes_verdict
 from gridscan_core.report.verdicts.regions import scan_verdict
 from gridscan_core.report.verdicts.samples import samples_verdict
+from gridscan_core.report.verdicts.scope import lattice_scope, stream_scope
 from gridscan_core.report.verdicts.words import Verdict
 from gridscan_core.simulate.whatif import what_if
 from gridscan_core.stream.changes import ChangesResult
@@ -18,15 +19,21 @@ __all__ = ["Verdict", "verdict"]
 def verdict(result: ScanResult | ChangesResult | TwoSampleResult, alpha: float = 0.05) -> Verdict:
     """The result in words. `alpha` is for the two-sample tests; the other results have their own."""
     if isinstance(result, ScanResult):
-        return _marked(scan_verdict(result), result.cells.lattice.notes)
+        cells = result.cells
+        scope = lattice_scope(cells.lattice, cells.names, len(cells))
+        return _marked(scan_verdict(result), cells.lattice.notes, scope)
     if isinstance(result, ChangesResult):
-        return _marked(changes_verdict(result), result.data.sample.stream.notes)
+        sample = result.data.sample
+        return _marked(changes_verdict(result), sample.stream.notes, stream_scope(sample))
     if isinstance(result, TwoSampleResult):
-        return _marked(samples_verdict(result, alpha), result.data.sample.stream.notes)
+        sample = result.data.sample
+        return _marked(
+            samples_verdict(result, alpha), sample.stream.notes, stream_scope(sample, in_order=False)
+        )
     raise InputError("verdict takes the result of scan_lattice, detect_changes, mst_test or crossmatch_test.")
 
 
-def _marked(plain: Verdict, notes: tuple[str, ...]) -> Verdict:
+def _marked(plain: Verdict, notes: tuple[str, ...], scope: str = "") -> Verdict:
     """The headline is marked too, since it is often quoted alone."""
-    planted = what_if(notes)
+    planted, plain = what_if(notes), replace(plain, scope=scope)
     return replace(plain, headline=f"What if: {plain.headline}", what_if=planted) if planted else plain

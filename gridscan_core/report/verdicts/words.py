@@ -24,9 +24,11 @@ class Verdict:
     details: tuple[str, ...]
     dependence: str = ""  # why the textbook p-value differs, where it does
     what_if: str = ""  # what was planted in the data, if anything
+    scope: str = ""  # what of a file was tested, and what was left out that could change the answer
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.headline, self.what_if, *self.details, self.dependence)))
+        parts = (self.headline, self.what_if, *self.details, self.dependence, self.scope)
+        return " ".join(filter(None, parts))
 
 
 def p_text(pvalue: float) -> str:

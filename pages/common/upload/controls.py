@@ -18,15 +18,21 @@ LABELS = {
     "x": "Coordinate across (x)",
     "y": "Coordinate up or down (y)",
     "time": "Time column",
+    "transposed": "Time runs",
+    "series": "Columns that name the series",
+    "per": "Count events by",
     "sort": "Order of the rows",
     "day_first": "Dates",
     "columns": "Columns to test",
     "groups": "Columns that give groups",
+    "adjust_for": "Known causes to allow for",
     "cell_size": "Cell size, in the units of x and y",
     "combine": "Rows in the same cell",
     "row_labels": "First column",
     "classes": "The numbers are",
     "missing": "Value that means “missing”",
+    "codes": "Values such as −999",
+    "nondetects": "ND means",
     "aspect": "Cell height over width",
     "header_row": "Header row (0 for none)",
     "separator": "Columns are separated by",
@@ -36,6 +42,9 @@ LABELS = {
 _WORDS: dict[str, dict[Any, str]] = {
     "layout": {"matrix": "A matrix", "long": "A row for each cell", "points": "Scattered points"},
     "time": {False: "None"},
+    "transposed": {False: "Down the side", True: "Across the top"},
+    "codes": {True: "Codes for “missing”", False: "Real values"},
+    "nondetects": {True: "Not detected", False: "No data"},
     "sort": {True: "By time", False: "As in the file"},
     "day_first": {True: "Day first", False: "Month first"},
     "combine": {"count": "Count them", "sum": "Add them up", "mean": "Take their mean"},
@@ -57,7 +66,7 @@ def control(held: HeldFile, option: str, setting: Setting, key: str) -> None:
 
     label, value, choices = LABELS[option], setting.value, setting.choices
     shared: dict[str, Any] = {"key": key, "on_change": correct}
-    if option in ("columns", "groups"):
+    if option in ("columns", "groups", "series", "adjust_for"):
         if choices:
             st.multiselect(label, choices, [name for name in value if name in choices], **shared)
     elif option == "missing":
@@ -68,10 +77,10 @@ def control(held: HeldFile, option: str, setting: Setting, key: str) -> None:
         st.number_input(label, value=float(value), step=abs(value) / 2 or 1.0, format="%g", **shared)
     else:
         index = choices.index(value) if value in choices else None
-        st.selectbox(label, choices, index, lambda choice: _words(option, choice), **shared)
+        st.selectbox(label, choices, index, lambda choice: choice_text(option, choice), **shared)
 
 
-def _words(option: str, choice: Any) -> str:
+def choice_text(option: str, choice: Any) -> str:
     if option == "where":
         return describe(choice)
     if option == "shrink":

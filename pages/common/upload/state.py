@@ -3,33 +3,40 @@
 import hashlib
 import io
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from gridscan_core.data import Lattice, Stream
-from gridscan_core.errors import InputError
-from gridscan_core.io import ReadingLog
+from gridscan_core.errors import AmbiguityError, InputError
+from gridscan_core.io import ReadingLog, TableOptions, kinds_of
 
-Reader = Callable[..., Lattice | Stream]
+Reader = Callable[..., Any]
 
 # A correction voids those that were made on the strength of the old value.
 _STAGES = (
     ("sheet", "encoding"),
     ("separator",),
     ("header_row",),
-    ("layout", "time"),
-    ("x", "y", "groups"),
-    ("columns", "where", "combine", "cell_size", "row_labels", "sort"),
+    ("layout", "time", "transposed"),
+    ("x", "y", "groups", "series", "per"),
+    ("columns", "where", "combine", "cell_size", "row_labels", "sort", "adjust_for"),
 )
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    option: str
+    choices: tuple[Any, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """The outcome of reading a file with some options: `data`, or else a `refusal`."""
+    """The outcome of reading a file with some options: `data`, a `question`, or else a `refusal`."""
 
     digest: str
     log: ReadingLog
-    data: Lattice | Stream | None = None
+    data: Any = None
+    question: Question | None = None
     refusal: str = ""
 
 
@@ -38,7 +45,23 @@ class HeldFile:
     name: str
     content: bytes = field(repr=False)
     options: dict[str, Any] = field(default_factory=dict)
+    is_sent: bool = False  # to its page from another, so the visitor has yet to see what became of it
+    is_kept: bool = False  # by the visitor, on a page that it does not seem to suit
     _reading: Reading | None = None
+    _kinds: dict[TableOptions, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def written(self) -> dict[str, Any]:
+        """The options that say how the file is written, which every reader takes."""
+        return {f.name: self.options[f.name] for f in fields(TableOptions) if f.name in self.options}
+
+    def kinds(self) -> tuple[str, ...]:
+        if (options := TableOptions(**self.written)) not in self._kinds:
+            self._kinds[options] = kinds_of(io.BytesIO(self.content), options)
+        return self._kinds[options]
+
+    def keep_here(self) -> None:
+        self.is_kept = True
 
     def correct(self, option: str, value: object) -> None:
         """Set an option, or with None leave it to be guessed."""
@@ -60,6 +83,9 @@ class HeldFile:
             try:
                 data = reader(io.BytesIO(self.content), log=log, **self.options)
                 self._reading = Reading(digest.hexdigest(), log, data)
+            except AmbiguityError as error:
+                question = Question(str(error), error.option, error.choices)
+                self._reading = Reading(digest.hexdigest(), log, question=question)
             except InputError as error:  # only its message is kept: a traceback would hold the whole table
                 self._reading = Reading(digest.hexdigest(), log, refusal=str(error))
         return self._reading

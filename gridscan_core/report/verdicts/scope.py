@@ -1,0 +1,41 @@
+"""What a verdict is about: the part of a file that was tested, and what was left out of it."""
+
+from collections.abc import Sequence
+
+from gridscan_core.data import Lattice
+from gridscan_core.inputs.rows import Sample
+from gridscan_core.io.log import counted
+from gridscan_core.report.verdicts.words import listed, when
+
+MOST_LISTED = 6  # names, which still fit on a line
+
+
+def stream_scope(sample: Sample, *, in_order: bool = True) -> str:
+    """Empty for an array, whose owner knows what is in it."""
+    stream = sample.stream
+    if stream.table is None and not stream.caveats:
+        return ""
+    total, used = len(stream.values), len(sample.rows)
+    rows = counted(used, "row") if used == total else f"the {used:,} of {total:,} rows that have no gap"
+    first, last = (when(stream.index[row]) for row in sample.rows[[0, -1]])
+    is_timed = in_order and not stream.ordering and stream.index.name != "row" and first and last
+    span = f" from {first} to {last}" if is_timed else ""
+    tested = f"Tested: {_names([stream.columns[j] for j in sorted(sample.columns)])}, in {rows}{span}."
+    return " ".join(filter(None, [tested, stream.ordering * in_order, *stream.caveats]))
+
+
+def lattice_scope(lattice: Lattice, bands: Sequence[str], cells: int) -> str:
+    """For the `bands` that were tested, in the `cells` that have a value in each."""
+    if not lattice.caveats and lattice.y == Lattice.y and lattice.x == Lattice.x:
+        return ""
+    rows, columns = lattice.values.shape[:2]
+    where = f"{rows:,} × {columns:,} cells" + f", of which {cells:,} have values" * (cells < rows * columns)
+    names = [name for name in lattice.bands if name in bands]
+    tested = f"Tested: {where}." if names == ["value"] else f"Tested: {_names(names)}, in {where}."
+    return " ".join([tested, *lattice.caveats])
+
+
+def _names(names: list[str]) -> str:
+    if len(names) > MOST_LISTED:
+        names = [*names[: MOST_LISTED - 1], f"{len(names) - MOST_LISTED + 1:,} more"]
+    return listed(names)
