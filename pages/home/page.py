@@ -13,6 +13,13 @@ MORE = [
     ("power", "Plan a study", "query_stats", "How small a change would you catch?"),
     ("learn", "Learn how it works", "school", "Eight short lessons, each with something to move."),
 ]
+# Streamlit cannot make a picture a link, so each card's link is stretched over the whole card.
+CARDS = """<style>
+.st-key-cards [data-testid=stColumn] { position: relative; }
+.st-key-cards [data-testid=stColumn]:hover { border-color: currentColor; }
+.st-key-cards [data-testid=stElementContainer]:has([data-testid=stPageLink]) { position: static; }
+.st-key-cards [data-testid=stPageLink] a::after { content: ""; position: absolute; inset: 0; z-index: 1; }
+</style>"""
 
 if held := held_file("home"):
     with st.spinner("Reading the file"):
@@ -20,7 +27,8 @@ if held := held_file("home"):
     # A file that cannot be read goes where its fault is named and its options can be corrected.
     carry(held, "home", suited[0] if suited else "stream")
 
-with st.container(horizontal_alignment="center"), st.container(width=1050):
+st.html(CARDS)
+with st.container(horizontal_alignment="center"), st.container(width=1050, key="cards"):
     st.title("Is there really something in your data?", anchor=False)
     st.markdown(
         "**gridscan** finds an odd patch in a grid, or a change in a series. It says where, how it "

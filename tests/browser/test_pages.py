@@ -6,6 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import gridscan_core as gs
+from tests.browser.visitor import middle
 
 HOSTILE = "<img src=//x.invalid/a> ![b](//x.invalid/b) $c$"
 
@@ -23,8 +24,9 @@ def series_file(name="flow"):
     )
 
 
-def test_home_leads_to_a_finished_example(visitor):
-    visitor.open().click("Find a region in a grid")
+def test_a_picture_on_the_home_page_leads_to_a_finished_example(visitor):
+    with visitor.open().acting() as page:
+        page.mouse.click(*middle(page.get_by_test_id("stPlotlyChart").first))
     assert lattice_verdict(gs.load_example("snow")) in visitor.verdict
     visitor.tab("The paper's test")
     assert "Theorem 1" in visitor.text()
@@ -44,11 +46,11 @@ def test_a_link_restores_the_view_and_a_slider_changes_link_and_verdict(visitor)
 def test_a_click_on_the_map_probes_and_plants(visitor):
     visitor.open("lattice", grid="Generate", grid_mean=0.0, grid_side=24)
     box = visitor.page.locator(".st-key-chart_map .nsewdrag").bounding_box()
-    middle = box["x"] + box["width"] * 15.5 / 24, box["y"] + box["height"] * 6.5 / 24
+    cell = box["x"] + box["width"] * 15.5 / 24, box["y"] + box["height"] * 6.5 / 24
     with visitor.acting() as page:
-        page.mouse.move(*middle)
+        page.mouse.move(*cell)
         page.locator(".hovertext").wait_for()
-        page.mouse.click(*middle)
+        page.mouse.click(*cell)
     assert "cells around row 6, column 15 have p" in visitor.text()
     assert "No evidence" in visitor.verdict
     visitor.click("Plants a disk")

@@ -50,20 +50,21 @@ def chromium():
 
 
 @contextmanager
-def serve(**options):
+def serve(*flags, module="streamlit", **options):
     """Start the dashboard on a free port. Gives its address and its process."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [
         sys.executable,
         "-m",
-        "streamlit",
+        module,
         "run",
         "app.py",
         f"--server.port={port}",
         "--server.headless=true",
+        *flags,
     ]
-    process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, **options)
+    process = subprocess.Popen(command, cwd=ROOT, **{"stdout": subprocess.DEVNULL, **options})
     address = f"http://127.0.0.1:{port}"
     try:
         while not _answers(address):
@@ -84,6 +85,11 @@ def _answers(address):
     ):
         return True
     return False
+
+
+def middle(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 class Visitor:
