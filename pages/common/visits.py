@@ -12,7 +12,9 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.session_manager import SessionClient
 
 # Both are shares of that time. After all of it, Streamlit could no longer find the session to close it.
 WAIT, BETWEEN_LOOKS = 0.8, 0.04
@@ -46,6 +48,19 @@ async def _watch(seconds: float) -> None:
                 del _last_seen[session]
                 has_ended = True
         if has_ended:
-            await asyncio.sleep(pause)  # for a run that was under way to stop
+            await _empty_visit(server, pause)  # meanwhile a run that was under way stops
             server.media_file_mgr.remove_orphaned_files()  # a download goes only at the second asking
             gc.collect()  # a session refers to itself
+
+
+class _NoBrowser(SessionClient):
+    def write_forward_msg(self, msg: object) -> None:
+        """Nobody is listening."""
+
+
+async def _empty_visit(server: runtime.Runtime, seconds: float) -> None:
+    """Streamlit's sending loop keeps the last session that it served, even a closed one. Give it another."""
+    session = server.connect_session(_NoBrowser(), user_info={})
+    server.handle_backmsg(session, BackMsg(app_heartbeat=True))
+    await asyncio.sleep(seconds)
+    server.close_session(session)

@@ -16,7 +16,7 @@ MORE = [
 # Streamlit cannot make a picture a link, so each card's link is stretched over the whole card.
 CARDS = """<style>
 .st-key-cards [data-testid=stColumn] { position: relative; }
-.st-key-cards [data-testid=stColumn]:hover { border-color: currentColor; }
+.st-key-cards [data-testid=stColumn]:has(a:hover) { border-color: currentColor; }
 .st-key-cards [data-testid=stElementContainer]:has([data-testid=stPageLink]) { position: static; }
 .st-key-cards [data-testid=stPageLink] a::after { content: ""; position: absolute; inset: 0; z-index: 1; }
 </style>"""

@@ -1,6 +1,7 @@
 """The dashboard on 127.0.0.1, and a real browser to visit it with."""
 
 import os
+from subprocess import PIPE
 
 import pytest
 
@@ -17,9 +18,16 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def server(browser):
-    with serve() as (address, _):
-        yield address
+def served(browser):
+    """The address and the process. A closed tab is forgotten in seconds, so that a test can wait for that."""
+    pipes = {"stdin": PIPE, "stdout": PIPE, "text": True}
+    with serve("--server.disconnectedSessionTTL=5", module="tests.browser.census", **pipes) as both:
+        yield both
+
+
+@pytest.fixture(scope="session")
+def server(served):
+    return served[0]
 
 
 @pytest.fixture

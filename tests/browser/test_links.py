@@ -36,6 +36,9 @@ def test_each_lesson_leads_to_its_own_data_and_back_in_one_visit(visitor):
     for lesson, settings in LESSONS.items():
         if lesson != "Spot it":
             visitor.click(lesson)
+        if lesson == "Promises":
+            visitor.click("5%")
+            assert "for a promised 5%, and JJS" in visitor.text(".st-key-takeaway")
         question, address, grids = visitor.text("h2"), visitor.page.url, visitor.page.evaluate(CELLS)
         link = visitor.page.get_by_role("link", name="Open this in the full page").get_attribute("href")
 

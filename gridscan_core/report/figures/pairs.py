@@ -138,7 +138,8 @@ def arcs_chart(result: GraphResult, level: int = 1, *, height: int = 240) -> go.
     whole, half = level_edges(result, level)
     rows = result.data.rows
     traces = [arcs(whole, faded(FOUND, 0.55)), arcs(half, RIVAL, dash="dot"), time_dots(rows)]
-    y = axis("Rows apart", range=[-0.04 * rows[-1], 1.02 * rows[-1]])
+    # No numbers: of a long stream only some rows are paired, and the heights would count just those.
+    y = axis("Rows apart", range=[-0.04 * rows[-1], 1.02 * rows[-1]], showticklabels=False, showgrid=False)
     return figure(traces, row_axis(result.data), y, height=height, margin={"l": 8, "r": 8, "t": 8, "b": 8})
 
 
