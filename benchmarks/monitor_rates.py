@@ -21,7 +21,7 @@ import gridscan_core as gs
 Noise = Callable[[np.random.Generator, int, int], np.ndarray]
 QUIET_RUN_LENGTHS = 20
 CHANGED_ROWS = 500
-REPLAYED = ["normal, 1 variable", "normal", "Cauchy", "autocorrelated .9, 1 variable"]
+REPLAYED = ["normal, 1 variable", "normal", "Cauchy", "autocorrelated .9, 1 variable", "Poisson, mean 0.3"]
 REPLAYED_ROWS = (100, 1000)
 
 

@@ -15,7 +15,7 @@ import streamlit as st
 import gridscan_core as gs
 from gridscan_core.report.exports.contents import File, contents
 from gridscan_core.report.exports.recipe import Step, importing_from, script, settings
-from gridscan_core.report.exports.report import files
+from gridscan_core.report.exports.report import files, marked
 from pages.common.running import run
 from pages.common.sources import Source
 
@@ -42,10 +42,10 @@ def share(source: Source, step: Step, **shown: Any) -> None:
         for k, file in enumerate(offered):
             _download(file, "secondary" if k else "primary")
     st.markdown(LINK + UPLOAD_LINK * step.is_private)
-    offer_script(code, source)
+    offer_script(code, source, parts.verdict.what_if)
 
 
-def offer_script(code: str, source: Source) -> None:
+def offer_script(code: str, source: Source, what_if: str) -> None:
     """The script as a download, with the command that runs it from any folder."""
     is_here = urlsplit(st.context.url or "").hostname in THIS_COMPUTER
     home = Path(gs.__file__).parents[1]
@@ -58,10 +58,11 @@ def offer_script(code: str, source: Source) -> None:
         f"**Python.** The script gives the very same numbers. Save it in {where}, and run this command "
         f"there.{pasted}{needs}"
     )
+    file = marked(File("Script", SCRIPT, lambda: code), what_if)
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     with st.container(horizontal=True, vertical_alignment="center", key="command"):
-        _download(File("Script", SCRIPT, lambda: code))
-        st.code(join([sys.executable if is_here else "python", SCRIPT]), None, wrap_lines=True)
+        _download(file)
+        st.code(join([sys.executable if is_here else "python", file.name]), None, wrap_lines=True)
     st.code(code, "python")
 
 

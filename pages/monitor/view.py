@@ -80,7 +80,8 @@ def show_details(replay: Replay, step: Step, source: Source) -> None:
         elif name == "Alarms":
             _alarms(replay)
         else:
-            offer_script(snippet(step, "replay.alarms", what_if=what_if(replay.stream.notes)), source)
+            planted = what_if(replay.stream.notes)
+            offer_script(snippet(step, "replay.alarms", what_if=planted), source, planted)
             st.markdown("To watch rows as they arrive:")
             rate = f"run_length={replay.run_length}" if replay.run_length else f"horizon={replay.watched}"
             live = f"monitor = gs.StreamMonitor(baseline_rows, {rate})"

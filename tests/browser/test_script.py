@@ -33,6 +33,7 @@ def test_the_script_gives_the_numbers_on_the_screen(visitor, tmp_path):
     script = visitor.save("Script", desk)
     command = shlex.split(visitor.text(".st-key-command code"))
     assert command == [sys.executable, script.name]
+    assert script.name.startswith("what-if-")
 
     python = as_make_run_leaves_it(tmp_path / "venv")
     bare = subprocess.run([python, "-c", "from gridscan_core import verdict"], cwd=desk, capture_output=True)

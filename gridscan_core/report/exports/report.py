@@ -71,22 +71,26 @@ def findings(result: Any) -> pd.DataFrame:
     parts = contents(result)
     if parts.findings is None:
         raise InputError("This result has a verdict, but no table of findings. Use gs.verdict.")
-    return _marked(parts.findings, parts.verdict.what_if)
+    return _with_what_if(parts.findings, parts.verdict.what_if)
 
 
 def files(parts: Contents, title: str = TITLE, **more: Any) -> list[File]:
-    """All that can be taken away, the report first. `more` is for `html_report`.
-
-    Those of a what-if say so in their names, since a mask or a table of data has no other place for it.
-    """
+    """All that can be taken away, the report first. `more` is for `html_report`."""
     what_if, table = parts.verdict.what_if, parts.findings
     offered = [File("Report", "gridscan-report.html", lambda: html_report(parts, title, **more))]
     if table is not None:
-        offered.append(File("Findings", parts.findings_name, lambda: tables.to_csv(_marked(table, what_if))))
-    return [replace(file, name="what-if-" * bool(what_if) + file.name) for file in (*offered, *parts.files)]
+        offered.append(
+            File("Findings", parts.findings_name, lambda: tables.to_csv(_with_what_if(table, what_if)))
+        )
+    return [marked(file, what_if) for file in (*offered, *parts.files)]
 
 
-def _marked(table: pd.DataFrame, what_if: str) -> pd.DataFrame:
+def marked(file: File, what_if: str) -> File:
+    """A what-if says so in the name, since a mask or a table of data has no other place for it."""
+    return replace(file, name="what-if-" * bool(what_if) + file.name)
+
+
+def _with_what_if(table: pd.DataFrame, what_if: str) -> pd.DataFrame:
     return table.assign(**{"what if": what_if})[["what if", *table]] if what_if else table
 
 

@@ -14,9 +14,9 @@ MARGINS = {"l": 72, "r": 12, "b": 8}  # the same for both pictures, so that thei
 
 
 def shown_columns(replay: Replay) -> list[int]:
-    """As many columns as can be drawn, those that raised alarms first; in the user's order."""
+    """As many columns as can be drawn, first those that raised alarms or died; in the user's order."""
     names = replay.stream.columns
-    ranked = dict.fromkeys([*(alarm.variable for alarm in replay.alarms), *names])
+    ranked = dict.fromkeys([*(alarm.variable for alarm in replay.alarms), *replay.dead, *names])
     return sorted(names.index(name) for name in list(ranked)[: MOST_STRIPS - 2])
 
 

@@ -34,7 +34,7 @@ def _delay_verdict(replay: Replay, start: int, unchanged: Replay) -> Verdict:
     alarm, anyway = replay.first_alarm(start), unchanged.first_alarm(start)
     early = sum(each.index < start for each in replay.alarms)
     before = [f"Before the change, the data raised {counted(early, 'alarm')} of their own."] * bool(early)
-    rest = *before, _tally(replay), *_dead(replay)
+    rest = *before, _tally(replay), *_dead(unchanged)  # an injection would wake a stuck variable
     if alarm is None:
         headline = f"No alarm in the {counted(len(replay.level) - start, 'row')} since the change."
         return Verdict("no evidence", headline, rest)
@@ -49,13 +49,14 @@ def _delay_verdict(replay: Replay, start: int, unchanged: Replay) -> Verdict:
 
 
 def _tally(replay: Replay) -> str:
-    count = f"In all, {counted(len(replay.alarms), 'alarm')} in {counted(replay.watched, 'row')} watched."
-    if replay.run_length is None:
-        return (
-            f"{count} With no change, a series this long raises one about one time in {1 / FALSE_ALARMS:.0f}."
-        )
+    count = f"In all, {counted(len(replay.alarms), 'alarm')} in {counted(replay.watched, 'row')} watched. "
     usual = replay.expected_alarms
-    return f"{count} With no change, chance would give about {usual:{'.2g' if usual < 10 else ',.0f'}}."
+    chance = (
+        f"chance would give about {usual:{'.2g' if usual < 10 else ',.0f'}} alarms"
+        if replay.run_length
+        else f"about 1 in {1 / FALSE_ALARMS:.0f} series of this length would raise an alarm"
+    )
+    return count * bool(replay.alarms) + f"With no change, {chance}."
 
 
 def _dead(replay: Replay) -> list[str]:
