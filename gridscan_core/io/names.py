@@ -16,11 +16,11 @@ YEAR = (
 )
 DATE = (
     r"(.* )?(date|datetime|timestamp|datum|fecha|epoch|unix|unixtime|utc|yyyymm\w*|yearmonth|ym)( .*)?"
-    r"|(.* )?(created|updated)( .*)?|ts|dt|ds|data|\w+ at"
+    r"|(.* )?(created|updated|modified)( .*)?|ts|dt|ds|data|\w+ at"
 )
 TIME = (
     r"t( \w{1,3})?|(.* )?(time|zeit|temps|tiempo)( ?\w+)?|elapsed.*|seconds|minutes|hours|days|millis"
-    r"|secs?|ms|step|period[eo]?|sample|frame|cycle|trial|run|batch|iteration|tick"
+    r"|secs?|ms|step|period[eo]?|sample|frame|cycle|trial|run|batch|iteration|tick|visit|wave|round|hhmmss"
 )
 # The parts of a date that can each have a column.
 PARTS = {

@@ -20,6 +20,8 @@ from gridscan_core.simulate.lattices import population_mmd2, simulate_lattice
 
 COLUMNS = "n min_size size_over_log_n false_alarm miss risk false_alarm_bound miss_bound bounds_empty"
 TOLERANCE = 1e-4  # of the kernel at its worst cell; finer features would hardly ever alter a decision
+MAX_SIDE = 256  # every disk of every size is scored, so the work grows as the cube of the side
+MAX_CELLS = 50_000_000  # in all the runs together, which takes about a quarter of an hour
 
 
 def simulate_risk(
@@ -44,6 +46,11 @@ def simulate_risk(
     threshold, table = (1 - number("delta", delta, 0, 1)) * mmd2, []
     whole_number("runs", runs, 1)
     cells, done = sum(whole_number("sides", n, 4) ** 2 for n in sides), 0
+    if max(sides, default=0) > MAX_SIDE or cells * runs > MAX_CELLS:
+        raise InputError(
+            f"The limits are a side of {MAX_SIDE}, and {MAX_CELLS:,} cells in all the runs together. "
+            "Choose smaller sides or fewer runs."
+        )
     for n in sides:
         fitting = [radius for radius in radii if 2 * whole_number("radii", radius, 1) < n]
         disks = [Disk(1.0).template(np.array([0, 0, radius])) for radius in range(1, (n + 1) // 2)]

@@ -22,6 +22,7 @@ Tests = Step | Iterable[Step] | Mapping[str, Step]
 Grid = Mapping[str, Any] | Iterable[Mapping[str, Any]]
 
 SECONDS_BETWEEN_TABLES = 0.2
+RUNS_IN_A_LIST = 100  # enough to keep the workers busy, and few enough to show progress
 
 
 class StudyOptions(TypedDict, total=False):
@@ -74,8 +75,6 @@ def growing_power_study(
     The table has a row for each setting and test: `power` is the share of `runs` with a p-value of at most
     `alpha`, and `low` and `high` are its 95% Wilson interval. The last one does not depend on the workers.
     """
-    from joblib import Parallel, delayed
-
     settings, named = _settings(grid), _named(tests)
     whole_number("runs", runs, 1)
     if n_jobs is not None and whole_number("n_jobs", n_jobs, -1) == 0:
@@ -83,7 +82,7 @@ def growing_power_study(
     trial = Trial(simulate, prepare, named, number("alpha", alpha, 0, 1), Seed.of(rng))
     done, detections = _counts(resume, settings, list(named))
     jobs = [(k, run) for run in range(runs) for k in range(len(settings)) if run >= done[k]]
-    outcomes = Parallel(n_jobs, return_as="generator")(delayed(trial)(settings[k], run) for k, run in jobs)
+    outcomes = _outcomes(trial, [(settings[k], run) for k, run in jobs], n_jobs)
     shown = monotonic()
     with closing(_stoppable(outcomes)) as stream:
         for finished, (outcome, (k, _)) in enumerate(zip(stream, jobs, strict=True), 1):
@@ -94,6 +93,20 @@ def growing_power_study(
                 yield power_table(settings, list(named), done, detections)
                 shown = monotonic()
     yield power_table(settings, list(named), done, detections)
+
+
+def _outcomes(
+    trial: Trial, jobs: list[tuple[dict[str, Any], int]], n_jobs: int | None
+) -> Generator[list[bool], None, None]:
+    from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
+
+    if get_active_backend()[0].supports_return_generator:
+        yield from Parallel(n_jobs, return_as="generator")(delayed(trial)(*job) for job in jobs)
+        return
+    with Parallel(n_jobs) as parallel:  # the multiprocessing backend gives only whole lists
+        for start in range(0, len(jobs), RUNS_IN_A_LIST):
+            yield from parallel(delayed(trial)(*job) for job in jobs[start : start + RUNS_IN_A_LIST])
 
 
 def _stoppable(outcomes: Generator[list[bool], None, None]) -> Generator[list[bool], None, None]:

@@ -54,6 +54,12 @@ def test_the_same_points_give_the_same_cells(table):
     np.testing.assert_array_equal(read(table).values, read({"lat": LAT, "lon": LON}).values)
 
 
+def test_an_angle_spread_over_columns():
+    rows = [f"41,{30 - i},N,71,{40 - j},W,{i * j + 0.5}" for i in range(3) for j in range(4)]
+    lattice = read("\n".join(["lat_deg,lat_min,ns,lon_deg,lon_min,ew,z", *rows]))
+    assert (lattice.values.shape, lattice.y.start, lattice.x.start) == ((3, 4), 41.5, -(71 + 40 / 60))
+
+
 def test_the_origin_of_a_field_is_a_place():
     y, x = np.indices((5, 6)).reshape(2, -1)
     assert not np.isnan(read({"x": x, "y": y, "z": RNG.normal(size=30)}).values).any()
@@ -87,8 +93,9 @@ def test_known_causes_are_laid_out_as_the_cells_are():
         PLATE.assign(nm=450).to_csv(),
         "Plate 7\nRead at,450\n\n" + PLATE.to_csv() + "\nEnd time,10:32\n",
         pd.concat([PLATE, PLATE.mean().to_frame("Mean").T]).assign(Total=12).to_csv(),
+        np.round(pd.DataFrame(np.c_[PLATE, PLATE.sum(axis=1)]), 9).to_csv(header=False, index=False),
     ],
-    ids=["unnamed column", "named column", "details", "margins"],
+    ids=["unnamed column", "named column", "details", "margins", "an unnamed margin"],
 )
 def test_a_matrix_without_its_extras(text):
     np.testing.assert_array_equal(read(text).values, PLATE)

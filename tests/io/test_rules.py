@@ -48,6 +48,9 @@ def in_language(months, form):
         "a running total": {"so far": X.cumsum().round(2)},
         "a moving average": {"7-day avg": pd.Series(X).rolling(7).mean()},
         "a time of day": {"start": [f"{h:02}:15" for h in RNG.integers(6, 22, N)]},
+        "a serial number": {"PO": 4_500_000 + np.arange(N) ** 2 % 17 + 40 * np.arange(N)},
+        "rounded years": {"when": (2001 + np.arange(N) / 12).round(2)},
+        "a moving average, under any name": {"trend": pd.Series(X).rolling(7, center=True).mean()},
         "a second date": {
             "shipped": (DAYS + pd.to_timedelta(RNG.integers(0, 9, N), "D")).strftime("%d/%m/%Y")
         },
@@ -197,6 +200,11 @@ def test_two_dates_that_give_different_orders_are_asked_about():
         ("x", ["1.5 ± 0.2", "2×10⁻³", "1,5E-3"], [1.5, 0.002, 0.0015]),
         ("x", ["59:30", "1:02:10", "0:45.5"], [3570, 3730, 45.5]),
         ("x", ["1h 20m", "45m", "2h 5m", "0 days 00:01:02", "PT1M30S"], [4800, 2700, 7500, 62, 90]),
+        ("x", ["5'03\"", "4:58 /km", "1 hour 2 minutes"], [303, 298, 3720]),
+        ("x", ["12", "TNTC", "nil", "3½", "2 1/4"], [12, 12, 0, 3.5, 2.25]),
+        ("x", ["R 1 200,50", "R 3,00"], [1200.5, 3]),
+        ("x", ["512 MiB", "1.5 GiB", "256 MiB"], [512, 1536, 256]),
+        ("x", ["PASS", "FAIL", "PASS"], [1, 0, 1]),
         ("x", ["Yes", "no", "", "yes"], [1, 0, np.nan, 1]),
     ],
 )
@@ -236,6 +244,8 @@ WIDE = pd.DataFrame([X, Z], pd.Index(["a", "b"], name="site"), range(1970, 1970 
         "polled in turn": LONG.assign(date=LONG.date + pd.to_timedelta(RNG.integers(0, 50, 2 * N), "s")),
         "by step": LONG.assign(date=np.tile(np.arange(N) / 2, 2)).rename(columns={"date": "t"}),
         "without years": LONG.assign(date=LONG.date.dt.strftime("%b %d")),
+        "weeks across": WIDE.set_axis([f"Week {k}" for k in range(N)], axis=1).reset_index(),
+        "201901 across": WIDE.set_axis(MONTHS.strftime("%Y%m"), axis=1).reset_index(),
         "years across": WIDE.reset_index(),
         "years across, newest first, with a mean": WIDE.iloc[:, ::-1].assign(Mean=1.5).reset_index(),
         "years across, with a total": pd.concat([WIDE, WIDE.sum().to_frame("All sites").T]).reset_index(),
@@ -247,6 +257,12 @@ WIDE = pd.DataFrame([X, Z], pd.Index(["a", "b"], name="site"), range(1970, 1970 
 def test_each_series_gets_its_own_column(case):
     stream = read(case)
     assert (stream.columns, stream.values.tolist()) == (("a", "b"), np.c_[X, Z].tolist())
+
+
+def test_a_sum_is_known_by_its_values_whatever_its_name():
+    assert read({"a": X, "b": Z, "c": X[::-1], "World": X + Z + X[::-1]}).columns == ("a", "b", "c")
+    close = {name: X + noise for name, noise in zip("abcd", RNG.normal(0, 0.01, (4, N)), strict=True)}
+    assert read(close).columns == tuple(close)
 
 
 def test_series_that_two_columns_name():

@@ -96,3 +96,9 @@ def test_risk_is_that_of_the_papers_test_on_the_same_lattices():
     np.testing.assert_allclose(
         table[["false_alarm", "miss"]], [(alarms(r, 0), 1 - alarms(r, 1)) for r in (2, 3)]
     )
+
+
+@pytest.mark.parametrize("options", [{"sides": [10**5]}, {"runs": 10**9}])
+def test_a_simulation_past_the_limits_is_refused(options):
+    with pytest.raises(gs.InputError, match="limits"):
+        gs.simulate_risk(**options)

@@ -109,7 +109,7 @@ def test_a_link_with_nonsense_opens_on_the_defaults():
 def test_the_boxes_of_a_what_if_are_in_the_coordinates_of_the_map():
     app = opened("lattice", {"click_row": "20", "click_column": "20", "resamples": "199"})
     across = app.number_input("click_column")
-    assert f"{across.label} \\= {across.value:g}".replace("-", "−") in probed(app)
+    assert f"{across.label} \\= {across.value:g}".replace("-", "\\-") in probed(app)
     across.set_value(type(across.value)(across.value + 2.2 * across.step)).run()
     assert address(app)["click_column"] == ["22"]
 

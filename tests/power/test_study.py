@@ -86,6 +86,13 @@ def test_tables_grow_and_a_stopped_study_resumes_to_the_same_end(monkeypatch, ba
     pd.testing.assert_frame_equal(gs.power_study(*arguments, runs=10, resume=whole), whole)
 
 
+def test_a_backend_that_cannot_yield_gives_the_same_table():
+    arguments = sample, z_test, {"effect": [0, 0.5]}
+    with parallel_config("multiprocessing", n_jobs=2):
+        table = gs.power_study(*arguments, runs=60)
+    pd.testing.assert_frame_equal(table, gs.power_study(*arguments, runs=60))
+
+
 def test_each_run_has_resamples_of_its_own():
     tests = {
         "named": lambda _, rng=0: np.random.default_rng(rng).random(),

@@ -15,7 +15,8 @@ from gridscan_core.io.names import mentions
 
 # Cells that have a meaning and no digits. T is a trace of rain only where numbers stand beside it.
 _KINDS = re.compile(
-    r"(?P<below>(?i:[<≤] ?[^\W\d].*|bdl|blq|bql|lod|loq|not detected|non-?detect(ed)?|undetected|trace))"
+    r"(?P<below>(?i:[<≤] ?[^\W\d].*|bdl|blq|bql|lod|loq|not detected|non-?detect(ed)?|undetected|trace|nil))"
+    r"|(?P<above>(?i:[>≥] ?[^\W\d].*|tntc|over|ovrflw|overflow|over ?range|saturated))"
     rf"|(?P<trace>[Tt]r?\.?)|(?P<nd>(?i:n\.? ?d\.?))|(?P<dash>({CURRENCY})? *[-–—]+ *({CURRENCY})?)"
 )
 _CONCENTRATION = r"(?i)[mµμun]g ?/|pp[mbt]|conc|cfu"
@@ -37,6 +38,7 @@ _PREFIXES = {
     "G": 1e9,
 }
 _TIMES = {"ms": 1e-3, "s": 1, "sec": 1, "min": 60, "mins": 60, "h": 3600, "hr": 3600, "hrs": 3600, "d": 86400}
+_BYTES = {"B": 1.0, "KiB": 2.0**10, "MiB": 2.0**20, "GiB": 2.0**30, "TiB": 2.0**40}
 _MAGNITUDES = {"%": 0.01, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9, "T": 1e12}
 _GLANCE = 500  # cells, which are enough to tell a long column of dates or words
 _FAIR_SHARE = 0.2  # of the cells: where so many are numbers alone, letters on the others are flags
@@ -46,7 +48,8 @@ _ACCOUNTS = {
     "unit": ("Units and flags were taken off", False),
     "scaled": ("Multiples of a unit were converted in", False),
     "dash": ("A dash among sums of money counts as zero in", True),
-    "below": ("A value below a limit counts as half the limit, or as zero if none is given, in", True),
+    "below": ("Values below a limit count as half the limit (zero if it is not given) in", True),
+    "above": ("A value above the range counts as the highest value in", True),
     "word": ("Text that is no number counts as missing in", True),
 }
 
@@ -71,7 +74,7 @@ class _Cells(NamedTuple):
 
 
 def kind_of(cell: str) -> str:
-    """Of a cell that holds no number: "below", "trace", "nd", "dash" or "word"."""
+    """Of a cell that holds no number: "below", "above", "trace", "nd", "dash" or "word"."""
     found = _KINDS.fullmatch(cell)
     return str(found.lastgroup) if found else "word"
 
@@ -130,7 +133,8 @@ class AmountReader:
         known = np.concatenate([bare, np.repeat(cells.number[numbers], cells.repeats[numbers])])
         below = np.isin(cells.kind, ["below", "trace"] if len(known) else ["below"])
         nd = (cells.kind == "nd") & bool(len(known) or below.any())
-        words = ~(numbers | below | nd | (cells.kind == "dash"))
+        above = (cells.kind == "above") & bool(len(known))
+        words = ~(numbers | below | above | nd | (cells.kind == "dash"))
         # A few words that come again and again are codes, however often they come.
         outnumbered = cells.repeats[words].sum() > len(known) + cells.repeats[below].sum()
         if outnumbered and len(np.unique(known)) <= 3 * words.sum():
@@ -148,10 +152,12 @@ class AmountReader:
         cells.number[limited & (cells.number > 0)] /= 2
         cells.number[:] *= 1 if factors is None else factors
         cells.number[dash], cells.number[below] = 0.0, known.min(initial=0.0)
+        cells.number[above] = known.max(initial=-np.inf)
         return {
             "unit" if factors is None else "scaled": numbers & ((cells.unit != "") | cells.lettered),
             "dash": dash,
             "below": below | limited,
+            "above": above,
             "word": words | (nd & ~below),
         }
 
@@ -191,7 +197,11 @@ def _factors(cells: _Cells, bare: np.ndarray) -> np.ndarray | None:
         return None
     shortest = min(marks, key=len)
     stems = filter(None, (shortest, shortest[1:]))
-    for family in (_TIMES, *({prefix + stem: size for prefix, size in _PREFIXES.items()} for stem in stems)):
+    for family in (
+        _TIMES,
+        _BYTES,
+        *({prefix + stem: size for prefix, size in _PREFIXES.items()} for stem in stems),
+    ):
         if len(marks) > 1 and marks.keys() <= family.keys():
             usual = family[marks.most_common(1)[0][0]]
             return np.array([family.get(unit, usual) / usual for unit in units])

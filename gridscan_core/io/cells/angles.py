@@ -11,7 +11,7 @@ _PART = r"\d+(?:\.\d+)?"
 _ANGLE = (
     rf"(?i)^[-+NSEW ]*(?P<degrees>{_PART})"
     rf"(?:[°º˚d: -]+(?P<minutes>{_PART})(?:['′’m: -]+(?P<seconds>{_PART}))?)?"
-    r"""[°º˚'′’"″” ]*(?:[NSEW]|north|south|east|west)?$"""
+    r"""[°º˚'′’"″” ]*(?:[NSEWO]|north|south|east|west)?$"""
 )
 
 
@@ -25,12 +25,14 @@ def read_angles(name: str, text: pa.Array) -> np.ndarray | None:
     angles = degrees + minutes / 60 + seconds / 3600
     if 2 * ((angles <= 360) & (minutes < 60)).sum() <= (~is_missing(text)).sum():
         return None
-    return np.where(matches(text, r"(?i)^[-SW]|[^a-z](s|w|south|west)$"), -angles, angles)
+    # O is ouest or oeste, but in German it is Ost.
+    west = "w" if named(name, "länge(ngrad)?") else "[wo]"
+    return np.where(matches(text, rf"(?i)^[-SW]|[^a-z](s|{west}|south|west)$"), -angles, angles)
 
 
 def _holds_angles(name: str, text: pa.Array) -> bool:
     if named(name, f"{LATITUDE}|{LONGITUDE}"):
-        return bool(matches(text, r"(?i)[NSW°º˚:]|E$|^E|\d[ -]\d").any())
+        return bool(matches(text, r"(?i)[NSWO°º˚:]|E$|^E|\d[ -]\d").any())
     # Anything can be called x or y, so the cells must show it.
     sides = {"x": "EW", "y": "NS"}.get(name.casefold())
     return sides is not None and matches(text, f"^[{sides}]|[{sides}]$|°.*['′]").mean() > 0.8

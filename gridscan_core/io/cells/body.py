@@ -63,7 +63,7 @@ def _facts(cell: str, decimal: str) -> tuple[float, bool, bool, bool]:
     if not found.lettered and not np.isnan(found.number):
         return found.number, False, any(map(str.isalpha, found.unit)), False
     is_date = bool(_DATE.match(cell))
-    return np.nan, is_date, False, not is_date and kind_of(cell) not in ("below", "nd", "dash")
+    return np.nan, is_date, False, not is_date and kind_of(cell) not in ("below", "above", "nd", "dash")
 
 
 def find_body(sheet: Sheet, header_row: int | None, decimal: str, log: ReadingLog) -> Body:
@@ -209,6 +209,9 @@ def _first_data_row(top: _Sample, numeric: np.ndarray, header: int | None) -> in
     skipped = _remarks(top, numeric) | (top.rows < start)
     if header is not None:  # a rule under the header, or "no unit" in every column
         skipped |= [set("".join(row)) <= set("-=:") for row in top.text]
+        # Or the widths and types of the columns, such as 15s and 20d, which no other row is like.
+        if (is_types := top.lettered.all(axis=1)).any() and not top.lettered[~is_types].any():
+            skipped |= is_types & (is_types.sum() == 1 < len(numeric))
     if header is None and len(numeric) > 3 and numeric[0]:  # export details, such as "Rows: 40"
         skipped |= top.word[:, 0] & ~(top.text[:, 2:] != "").any(axis=1)
     return max(start, int(top.rows[-1]) + 1) if skipped.all() else int(top.rows[skipped.argmin()])

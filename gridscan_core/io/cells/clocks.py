@@ -14,8 +14,10 @@ HALF_DAY = r"[AaPp]\.? ?[Mm]\.?"
 CLOCK = rf"\d{{1,2}}[:h]\d\d(?::\d\d(?:[.,:]\d+)?)?(?: ?{HALF_DAY})?|\d{{1,2}} ?{HALF_DAY}"
 _FIELDS = r"^[-−]?(?P<first>\d+)(?:[:h.](?P<second>\d\d)(?:[:.](?P<third>\d\d))?(?:[.,:](?P<fraction>\d+))?)?"
 _STOPWATCH = r"^[-−]?\d+:[0-5]\d(:[0-5]\d)?([.,]\d+)?$"
+_PACE = r"""^(\d+)[:'′](\d\d)(?:["″]|'')? ?(?:min)?(?:/ ?(?:km|mi|100 ?m))?$"""
 _IN_WORDS = (
-    r"(?i)^(P(\d+D)?T\d.*|-?\d+ days?,?( \+?\d+:\d\d:[\d.]+)?|([\d.]+ ?(d|h|hrs?|m|mins?|s|secs?) ?){1,4})$"
+    r"(?i)^(P(\d+D)?T\d.*|-?\d+ days?,?( \+?\d+:\d\d:[\d.]+)?|"
+    r"([\d.]+ ?(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?),? ?){1,4})$"
 )
 
 
@@ -32,7 +34,7 @@ def parse_clocks(text: pd.Series) -> pd.Series:
 
 def parse_durations(text: pd.Series) -> pd.Series:
     """Seconds, or NaN. As on a stopwatch, 6:01 is minutes and seconds."""
-    cells = pa.array(text, pa.large_string())
+    cells = pc.replace_substring_regex(pa.array(text, pa.large_string()), _PACE, r"\1:\2")
     first, second, third, fraction = _fields(pc.replace_substring(cells, ".", ","))
     total = np.where(np.isnan(third), 60 * first + second, 3600 * first + 60 * second + third) + fraction
     total = np.where(matches(cells, _STOPWATCH), np.where(matches(cells, "^[-−]"), -total, total), np.nan)

@@ -10,10 +10,17 @@ from gridscan_core.io.cells.numbers import number_named
 from gridscan_core.io.log import ReadingLog, counted
 
 _NINES = [float("9" * whole + "." + "9" * decimals) for whole in range(2, 11) for decimals in range(4)]
+# Formats with several reasons for a gap number them so: 888, 9997, 7999.
+_NEAR_NINES = [
+    float(digits)
+    for length in range(2, 6)
+    for other in "678"
+    for digits in (other * (length + 1), "9" * length + other, other + "9" * length)
+]
 _TYPE_LIMITS = [-(2**31), 1 - 2**31, -32768, -32767, 32767, 65535, 2**31 - 1, 2**32 - 1]
 # No measurement comes to these by chance and far from the rest. A few can, so the user is asked.
-_SURE = np.array([*_NINES[4:], *np.negative(_NINES), *_TYPE_LIMITS, -999.25, -888, -7777, -8888, -9998])
-_DOUBTFUL = np.array([*_NINES[:4], -9.99, -9.9, -9, -1])
+_SURE = np.array([*_NINES[4:], *np.negative([*_NINES, *_NEAR_NINES]), *_TYPE_LIMITS, -999.25])
+_DOUBTFUL = np.array([*_NINES[:4], *_NEAR_NINES, 255, -9.99, -9.9, -9, -1])
 _CODES = np.concatenate([_SURE, _DOUBTFUL]).astype(np.float32)
 _HUGE = 1e20  # the fill values of floats start here
 

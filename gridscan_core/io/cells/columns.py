@@ -11,8 +11,8 @@ from gridscan_core.io.cells.clocks import parse_durations
 from gridscan_core.io.cells.numbers import is_missing
 from gridscan_core.io.log import ReadingLog, listed
 
-_YES = "true yes y t on ja wahr oui vrai sí si sim verdadero verdadeiro"
-_NO = "false no n f off nein falsch non faux não falso nee"
+_YES = "true yes y t on ja wahr oui vrai sí si sim verdadero verdadeiro pass passed ok success up ✓ ✔"
+_NO = "false no n f off nein falsch non faux não falso nee fail failed error failure down ✗ ✘"
 _TRUTH = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
 
 

@@ -16,7 +16,13 @@ _STAMP = (
     r" ?(?P<zone>Z|(?:UTC|GMT)?[-+]\d\d?:?(?:\d\d)?|[A-Z]{3,4})?"
     r"(?: \(.*\)|\[.*\]| [A-Z]{3,4})?(?P<year> \d{4})?)?$"
 )
-_DOTTED_CLOCK = r"(\d+[-./]\d+[-./]\d+[ T]\d\d?)\.(\d\d)(?:\.(\d\d))?$"
+# Other ways to put a day and its time together, each with the usual way.
+_REWRITES = {
+    "[\xa0\u202f]": " ",
+    r"(\d+[-./]\d+[-./]\d+[ T_]\d\d?)[-.](\d\d)(?:[-.](\d\d))?$": r"\1:\2:\3",
+    r"^(\d{8}|\d{4}-\d\d-\d\d)[ T_:](\d\d)(\d\d)(\d\d)?$": r"\1 \2:\3:\4",
+    rf"^({CLOCK}),? (.*\d{{4}}.*)$": r"\2 \1",
+}
 _MOSTLY = 0.8  # the share of a column's cells that must be dates for it to be a column of dates
 _ENOUGH = 5  # different dates, before their spacing is evidence of how to read them
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = range(3)
@@ -50,8 +56,10 @@ def parse_dates(text: pd.Series, day_first: bool | None, log: ReadingLog) -> pd.
 
 
 def _split(text: pd.Series) -> pd.DataFrame:
-    cells = pc.replace_substring_regex(pa.array(text, pa.large_string()), "[\xa0\u202f]", " ")
-    cells = pc.utf8_rtrim(pc.replace_substring_regex(cells, _DOTTED_CLOCK, r"\1:\2:\3"), ":")
+    cells = pa.array(text, pa.large_string())
+    for pattern, usual in _REWRITES.items():
+        cells = pc.replace_substring_regex(cells, pattern, usual)
+    cells = pc.utf8_rtrim(cells, ":")
     day, clock, zone, year = (
         pd.array(p.fill_null(""), "str") for p in pc.extract_regex(cells, _STAMP).flatten()
     )

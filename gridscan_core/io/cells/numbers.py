@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from fractions import Fraction
 from math import nan
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from gridscan_core.io.log import ReadingLog
 
 CURRENCY = (
     r"[A-Z]{0,3}[$¢£¥฿₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|BRL|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|MXN|ZAR"
-    r"|kr\.?|Rs\.?|Rp"
+    r"|ARS|CLP|COP|HKD|HUF|IDR|KES|KRW|NGN|RON|RUB|SGD|TRY|kr\.?|Rs\.?|Rp|RM|R |S/\.?|Fr\. "
 )
 _MISSING = (
     r"(?i)^(|na|n/[ad]|n\.a\.?|k\.a\.|-?nan|nat|<na>|null|missing|no ?data|\\n|[-–—.?*:…/]+"
@@ -25,7 +26,7 @@ _REWRITES = [
     for pattern, replacement in (
         ("[−–]", "-"),
         (r"(?<=\d)[ '’](?=\d{3}(?!\d))", ""),  # between thousands
-        (r" ?[x×] ?10\^?(?=[-+]?\d)", "e"),
+        (r" ?[x×] ?10\^?(?=[-+]?\d)|(?<=\.\d)(\d*)D(?=[-+]\d)", r"\1e"),
         (r"""^'|^="|"$|[.,]-+$| ?(±|\+/-).*""", ""),
         (r"(\d\D{0,8}?) ?(\[.*\]|\(.*\))$", r"\1"),  # a remark
     )
@@ -34,6 +35,7 @@ _REWRITES = [
 _SPELLED = re.compile(r"(\D{0,12}?)((?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?)((?:m[23]|\D){0,16})", re.ASCII)
 _SIGNS = re.compile(rf"([-+<>≤≥=~≈*( ]|{CURRENCY})*")
 _NO_UNIT = re.compile(r"(?i)\W*([ap]\.? ?m|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)\.?")
+_MIXED_FRACTION = re.compile(r"([0-9]{1,9}) ?([¼-¾⅐-⅞]|(?<= )(?:1/2|[13]/4|[1357]/8))")
 _OTHER = {".": ",", ",": "."}
 # Numerals that only one decimal mark P explains, with T between thousands.
 _ONLY = {
@@ -115,6 +117,10 @@ def spelled(cell: str, decimal: str) -> Spelled:
     >>> [spelled(cell, ",").number for cell in ("R$ 1.234,50", "(7)", "12,3 E", "1,2-3,4")]
     [1234.5, -7.0, 12.3, nan]
     """
+    if mixed := _MIXED_FRACTION.fullmatch(cell):
+        return Spelled(
+            int(mixed[1]) + float(Fraction(unicodedata.normalize("NFKC", mixed[2]).replace("⁄", "/")))
+        )
     parts = _parts(cell)
     if parts is None or _NO_UNIT.fullmatch(parts[2]):
         return Spelled()

@@ -8,15 +8,15 @@ import pandas as pd
 
 from gridscan_core.io.cells.clocks import parse_clocks
 from gridscan_core.io.cells.columns import is_number
-from gridscan_core.io.cells.dates import looks_like_dates, parse_dates
+from gridscan_core.io.cells.dates import looks_like_dates, numbered_dates, parse_dates
 from gridscan_core.io.cells.days import month_number
 from gridscan_core.io.cells.table import Table
 from gridscan_core.io.log import ReadingLog, listed
 from gridscan_core.io.names import PARTS, named
 
-_YEAR = (
-    r"^(?:[XYxy]|FY ?|YR|[Yy]ear[ _]?)?((?:1[789]|20)\d\d)(?:\.0|[-/]\d\d| ?[\[(].*|\*+| ?[a-z]{1,4}\.?)?$"
-)
+_YEAR = r"^(?:[^\W\d]+[ _.]?)?((?:1[789]|20)\d\d)(?:\.0|[-/]\d\d| ?[\[(].*|\*+| ?[a-z]{1,4}\.?)?$"
+# As in "Week 3". T1 and T2 are as often thermometers.
+_STEPS = r"time|hour|day|week|wk|month|year|period|visit|wave"
 _FEWEST = 4  # columns
 
 
@@ -24,8 +24,14 @@ def times_across(table: Table, day_first: bool | None, log: ReadingLog) -> pd.Se
     """The year or date of each column that is named for one, if most of the columns of numbers are."""
     names = _number_columns(table)
     years = names.str.extract(_YEAR)[0].astype(float).dropna()
-    if _are_most(years, names) and years.is_unique:
+    if _are_most(years, names) and years.is_unique and not looks_like_dates(names[years.index]):
         return years.rename("year")
+    steps = names.str.extract(r"^(?P<unit>[^\W\d_]+)[ _]?(?P<number>\d+)$").dropna()
+    if _are_most(steps, names) and steps.unit.nunique() == 1 and named(steps.unit.iloc[0], _STEPS):
+        return steps.number.astype(float).rename(steps.unit.iloc[0])
+    digits = names[names.str.fullmatch(r"\d{6,8}")].astype(float)
+    if _are_most(digits, names) and (stamps := numbered_dates(digits, epochs=False)) is not None:
+        return stamps.rename("date")
     dated = names[names.str.contains(r"\d\D+\d|\d{2}")]
     if not _are_most(dated, names) or not looks_like_dates(dated):
         return None
@@ -57,7 +63,7 @@ def _number_columns(table: Table) -> pd.Series:
     return pd.Series(names, names, dtype="str")
 
 
-def _are_most(found: pd.Series, names: pd.Series) -> bool:
+def _are_most(found: pd.Series | pd.DataFrame, names: pd.Series) -> bool:
     return len(found) >= _FEWEST and 2 * len(found) > len(names)
 
 

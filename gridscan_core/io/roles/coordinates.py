@@ -151,8 +151,31 @@ def runs_upward(y: pd.Series) -> bool:
     return is_number(y) and not named(y.name, ROW) and (named_axis or not _is_numbered(y))
 
 
+def _joined_angles(table: Table, log: ReadingLog) -> Table:
+    """With one column for an angle whose minutes, seconds or hemisphere follow in columns of their own."""
+    frame = table.frame
+    for name in [
+        n for n in frame.columns[:60] if named(n, f"{LATITUDE}|{LONGITUDE}") and is_number(frame[n])
+    ]:
+        angles, used = frame[name], list[str]()
+        for other in frame.columns[frame.columns.get_loc(name) + 1 :][:3]:
+            column, part = frame[other], ("min(utes)?", "sec(onds)?", "$^")[len(used)]
+            if is_number(column) and is_whole(frame[name]) and named(other, f"(lat|lon)\\w* {part}"):
+                angles = angles + np.copysign(column / 60 ** (len(used) + 1), frame[name])
+            elif is_text(column) and {*column.dropna()} <= {*("NS" if named(name, LATITUDE) else "EW")}:
+                angles = angles.mask(column.isin(["S", "W"]), -angles.abs())
+            else:
+                break
+            used.append(other)
+        if used:
+            log.note(f"“{name}” was joined with {listed(used)}.")
+            frame = frame.drop(columns=used).assign(**{name: angles})
+    return replace(table, frame=frame)
+
+
 def unpack_coordinates(table: Table, log: ReadingLog) -> Table:
     """With two columns in place of one that holds wells such as B7, or pairs of coordinates."""
+    table = _joined_angles(table, log)
     frame = table.frame
     for name in [name for name in frame.columns[:60] if is_text(frame[name])]:
         for names, cells, columns in _PACKED:

@@ -8,15 +8,20 @@ from gridscan_core.io.cells.dates import numbered_dates
 from gridscan_core.io.cells.table import Table
 from gridscan_core.io.names import CALENDAR, DATE, POPULATION, TIME, mentions, named
 
-IDENTIFIER = r"(.* )?(id|uuid|code|zip|postcode|fips)|(gbif|object|f|o|u)id|id .*|plot|subject|rownames?"
+IDENTIFIER = (
+    r"(.* )?(id|uuid|code|zip|postcode|fips)|.* key|(gbif|object|f|o|u)id|id .*|plot|subject|rownames?"
+)
 # These can also name a measurement, so the values must bear them out: an index can be a price.
 _NUMBERING = (
-    r"index|idx|no|nr|\w+(nr|nummer|number)|num|number|#|obs|case|row|record|rank|key|ref|seq|sequence|serial|counter"
-    r"|order|invoice|ticket|receipt|transaction|lot|build|version"
+    r"index|idx|no|nr|\w+(nr|nummer|number)|num|number|#|obs|case|row|record|rank|key|ref|seq|sequence"
+    r"|serial|counter|order|invoice|ticket|receipt|transaction|lot|build|version|commit"
 )
-_RUNNING = r"cum|cumul\w*|cumsum|running total|to date|odometer|odo|mileage|meter reading|uptime|elapsed"
+_RUNNING = (
+    r"cum|cumul\w*|cumsum|running total|to date|[ym]td|odometer|odo|mileage|meter reading|uptime|elapsed|age"
+)
 _LONG_ENOUGH = 12  # rows, for a shape alone to show a counter
 _SMALL_STEP = 10  # a counter skips a few numbers, and a quantity that grows moves by many
+_TINY_STEP = 1e-3  # of the value. Prices and other things that only grow, grow faster
 
 
 def bookkeeping(table: Table) -> list[str]:
@@ -29,6 +34,7 @@ def bookkeeping(table: Table) -> list[str]:
         and (
             is_identifier(values, name in table.unnamed and table.has_header)
             or _is_clock(values)
+            or _is_serial(values)
             or _is_running_total(values, table.frame)
         )
     ]
@@ -52,6 +58,19 @@ def is_identifier(column: pd.Series, is_nameless: bool = False) -> bool:
     return bool(by_one) or bool(
         rises.min() > 0 and np.median(rises) <= _SMALL_STEP and not named(column.name, POPULATION)
     )
+
+
+def _is_serial(values: pd.Series) -> bool:
+    """Serial numbers and day numbers start high and only go up, by tiny and erratic steps.
+
+    A population does much the same, but each of its steps resembles the last.
+    """
+    if len(values) < _LONG_ENOUGH or not is_monotonic(values) or named(values.name, POPULATION):
+        return False
+    steps = values.diff().abs().iloc[1:]
+    with np.errstate(all="ignore"):
+        is_tiny = 0 < steps.median() < _TINY_STEP * values.abs().min()
+        return bool(is_tiny and steps.diff().abs().mean() > 0.8 * steps.std())
 
 
 def _is_clock(values: pd.Series) -> bool:
@@ -102,7 +121,11 @@ def is_even(column: pd.Series) -> bool:
     """Whether the values, once sorted, are all different and evenly spaced."""
     with np.errstate(all="ignore"):
         steps = np.diff(np.sort(column.dropna().to_numpy()))
-        return bool(len(steps) and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.02, atol=0))
+        if not len(steps) or not steps.min() > 0:
+            return False
+        # Rounding makes steps unequal, as in 2001.08 and 2001.17, but its errors do not add up.
+        drift = np.abs(np.cumsum(steps / steps.mean() - 1)).max()
+        return bool(np.allclose(steps, steps[0], rtol=0.02, atol=0) or (len(steps) > 10 and drift < 0.1))
 
 
 def disorder(column: pd.Series) -> float:

@@ -17,13 +17,14 @@ from gridscan_core.io.names import COUNT, DATE, LATITUDE, LONGITUDE, POPULATION,
 from gridscan_core.io.roles.axes import Placed, ground_aspect, place, reverse
 from gridscan_core.io.roles.classes import encode
 from gridscan_core.io.roles.coordinates import ROW, Coordinates, runs_upward
-from gridscan_core.io.roles.counters import is_identifier, unnamed_dates
+from gridscan_core.io.roles.counters import bookkeeping, is_identifier
 from gridscan_core.io.roles.points import bin_points, without_strays
 from gridscan_core.io.roles.repeats import DESIGN, refuse_repeats, separate_grids
 from gridscan_core.io.roles.selection import Where, select_rows
 
 LAYOUTS = ("matrix", "long", "points")
 _KINDS = r"variety|gen(otype)?|cultivar|entry|treatment|trt|group|class|type|batch|operator"
+_AREAS = r"(.* )?(district|ward|precinct|beat|tract)"  # whose numbers are names
 _SPARSE = 0.5  # the share of the fullest band's cells that another band must fill
 
 
@@ -120,14 +121,9 @@ def _measures(table: Table, frame: pd.DataFrame, y: str, x: str) -> list[str]:
         if not named(name, f"{LATITUDE}|{LONGITUDE}|{DATE}|.*(uncertainty|accuracy).*")
     ]
     fractional = [name for name in others if is_number(frame[name]) and not is_whole(frame[name].to_numpy())]
-    plain = [name for name in others if not named(name, DESIGN) or name in fractional]
-    numbers = [
-        n
-        for n in plain
-        if is_number(frame[n])
-        and not is_identifier(frame[n], n in table.unnamed and table.has_header)
-        and unnamed_dates(frame[n]) is None
-    ]
+    plain = [name for name in others if not named(name, f"{DESIGN}|{_AREAS}") or name in fractional]
+    clerical = bookkeeping(replace(table, frame=frame[plain]))
+    numbers = [name for name in plain if is_number(frame[name]) and name not in clerical]
     words = [
         name
         for name in plain
@@ -164,7 +160,10 @@ def _choose_bands(
     names = log.choose_columns("columns", options.columns, [n for n in guess if n not in sparse], usable)
     names = [] if options.combine == "count" else names
     reason = "not chosen" if options.columns is not None else "not taken for values of the cells"
-    log.left_out("column", [name for name in others if name not in (*names, *sparse)], reason)
+    rest = [name for name in others if name not in (*names, *sparse)]
+    log.left_out(
+        "column", rest, reason, matters=options.columns is None and any(is_number(frame[n]) for n in rest)
+    )
     if names:
         log.note(f"The values are in: {listed(names)}.")
     return names
@@ -214,7 +213,7 @@ def _fill(
         if points:
             log.left_out("row", frame.index[~known].tolist(), f"“{name}” is missing")
     if combine:
-        log.note(f"Each cell holds the {combine} of the rows that fall in it.")
+        log.note(f"Each cell holds the {combine} of the rows that fall in it.", matters=True)
     grid = np.column_stack(bands).reshape(height, width, -1)
     aspect = ground_aspect(y, x, height) if upward and not x.labels else 1.0
     return Lattice(grid, tuple(frame.columns), y, x, classes, aspect)

@@ -21,7 +21,7 @@ from gridscan_core.io.roles.classes import encode
 from gridscan_core.io.roles.counters import counts_rows, is_monotonic
 from gridscan_core.io.roles.repeats import ask_for_grid
 from gridscan_core.io.roles.selection import Where, select_rows
-from gridscan_core.io.roles.summaries import is_margin
+from gridscan_core.io.roles.summaries import is_margin, summary_columns
 
 _CORNER = r"|rows?|y|id|index|rownames?|lat(itude)?|northing|.*[\\/].*"
 
@@ -46,6 +46,7 @@ def read_matrix(
     classes = {}
     if all(map(is_number, (column for _, column in frame.items()))):
         values = blanks.blank(frame.to_numpy(dtype=float), "the matrix")
+        values, frame, labels = _without_unnamed_margins(values, frame, labels, log)
     else:
         text = pd.concat([as_text(column) for _, column in frame.items()], ignore_index=True)
         if text.nunique() == 1:
@@ -101,6 +102,24 @@ def _without_margins(frame: pd.DataFrame, table: Table, log: ReadingLog) -> pd.D
     return frame
 
 
+def _without_unnamed_margins(
+    values: np.ndarray, frame: pd.DataFrame, labels: pd.Series | None, log: ReadingLog
+) -> tuple[np.ndarray, pd.DataFrame, pd.Series | None]:
+    """Without a last row or column that is the sum or mean of the others, and does not say so."""
+    height, width = values.shape
+    if summary_columns(values, [""] * width) == [width - 1]:
+        log.left_out("column", frame.columns[-1:], "the sum or mean of the others", matters=True)
+        width -= 1
+    if summary_columns(values[:, :width].T, [""] * height) == [height - 1]:
+        log.left_out("row", frame.index[-1:], "the sum or mean of the others", matters=True)
+        height -= 1
+    return (
+        values[:height, :width],
+        frame.iloc[:height, :width],
+        None if labels is None else labels.iloc[:height],
+    )
+
+
 def looks_like_records(table: Table) -> bool:
     """Whether a few columns with names of their own stand over many rows, which no matrix does."""
     return has_own_names(table) and len(table.frame) > 5 * table.frame.shape[1]
@@ -116,7 +135,8 @@ def has_own_names(table: Table) -> bool:
 def _shapes(names: Sequence[str]) -> list[str]:
     """What the names have in common if they are a series, such as V1, V2 or A, B."""
     return [
-        "A" if re.fullmatch("[A-Z]{1,2}|[a-z]", name) else re.sub(r"[-\d.,]+", "0", name) for name in names
+        "A" if re.fullmatch("[A-Z]{1,2}|[a-z]", name) else re.sub(r"[-\d.,]+([eE][-+]\d+)?", "0", name)
+        for name in names
     ]
 
 

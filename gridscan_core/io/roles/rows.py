@@ -19,7 +19,7 @@ from gridscan_core.io.roles.events import count_events
 from gridscan_core.io.roles.series import find_series, mixed_series, pivot, series_labels
 from gridscan_core.io.roles.summaries import summary_columns, summary_rows
 from gridscan_core.io.roles.timeline import Timeline, find_timeline, should_sort, time_order, timeline_of
-from gridscan_core.io.roles.variables import amounts_in, choose_groups, choose_variables
+from gridscan_core.io.roles.variables import amounts_in, choose_groups, choose_variables, unread_columns
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,7 @@ def _series_columns(
     if timeline is None:
         if options.series:
             raise InputError("Series can be put side by side only by their times. Choose the column of time.")
+        _note_mixture(table.frame, log)
         return [], None
     others = table.frame.drop(columns=list(timeline.columns))
     guess: list[str] = []
@@ -114,10 +115,15 @@ def _series_columns(
         if amounts_in(others.drop(columns=guess)).empty:  # nothing is measured, so the rows are events
             guess = []
         timeline = replace(timeline, labels=times) if guess else timeline
-        if not guess and (mixed := mixed_series(candidates)):
-            log.note(f"Rows that differ in {listed(mixed)} are tested as one series.", matters=True)
+        if not guess:
+            _note_mixture(candidates, log)
     given = None if options.series is None else _names(options.series)
     return log.choose_columns("series", given, guess, others.columns), timeline
+
+
+def _note_mixture(frame: pd.DataFrame, log: ReadingLog) -> None:
+    if mixed := mixed_series(frame):
+        log.note(f"Rows that differ in {listed(mixed)} are in one column, not a series each.", matters=True)
 
 
 def _names(given: str | Sequence[str] | Literal[False] | None) -> list[str]:
@@ -139,6 +145,8 @@ def plain_stream(
     others = frame.drop(columns=list(used))
     groups = choose_groups(others, options.groups, log)
     amounts = amounts_in(others.drop(columns=[*keys, *(groups if options.groups is not None else ())]))
+    unread = unread_columns(others.drop(columns=[*keys, *amounts]))
+    log.left_out("column", unread, "text that could not be read as numbers", matters=options.columns is None)
     order = np.arange(len(frame))
     if timeline and timeline.is_certain:
         order = timeline.labels.rank(method="first", na_option="bottom").to_numpy().argsort()
@@ -177,7 +185,7 @@ def _without_attributes(amounts: pd.DataFrame, labels: pd.Series, log: ReadingLo
 
 
 def _events(timeline: Timeline | None, per: str | None, log: ReadingLog) -> Stream:
-    times = timeline.labels.dropna() if timeline else pd.Series()
+    times, causes = timeline.labels.dropna() if timeline else pd.Series(), list(log.caveats)
     if (
         timeline
         and timeline.is_certain
@@ -193,7 +201,7 @@ def _events(timeline: Timeline | None, per: str | None, log: ReadingLog) -> Stre
             if per is None
             else "Counting needs a column of dates."
         )
-        raise InputError(" ".join(["There is no column of numbers to test.", *log.caveats, remedy]))
+        raise InputError(" ".join(["There is no column of numbers to test.", *causes, remedy]))
     return Stream(counts.to_numpy(float)[:, None], ("events",), counts.index)
 
 

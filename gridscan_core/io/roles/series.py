@@ -17,9 +17,10 @@ from gridscan_core.io.roles.summaries import summary_columns
 
 _SERIES = (
     r"id|series|variable|metric|parameter|indicator|measure|tag|sensor|station|stn|site|store|device|machine|host"
-    r"|channel|ticker|symbol|country|region|city|location"
+    r"|channel|ticker|symbol|country|region|city|location|name|server|node|meter|probe|analyte|subject"
 )
 _MOST_CANDIDATES = 6  # columns, whose pairs and triples are tried too
+_MOST_DEPTHS = 30  # or doses or heights: fractions that name series are few
 
 
 def find_series(frame: pd.DataFrame, times: pd.Series) -> tuple[list[str], pd.Series]:
@@ -27,9 +28,14 @@ def find_series(frame: pd.DataFrame, times: pd.Series) -> tuple[list[str], pd.Se
     levels = {
         name: frame[name].nunique()
         for name in frame.columns[:60]
-        if is_text(frame[name]) or (is_number(frame[name]) and is_whole(frame[name]))
+        if is_text(frame[name]) or is_number(frame[name])
     }
-    keys = [name for name, count in levels.items() if 2 <= count <= len(frame) / 3]
+    keys = [
+        name
+        for name, count in levels.items()
+        if 2 <= count <= len(frame) / 3
+        and (is_text(frame[name]) or count <= _MOST_DEPTHS or is_whole(frame[name]))
+    ]
     keys = sorted(keys, key=lambda name: (is_number(frame[name]), not mentions(name, _SERIES), levels[name]))
     clock = pd.factorize(times)[0]
     repeats = len(clock) - len(np.unique(clock))

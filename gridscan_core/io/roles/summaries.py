@@ -12,6 +12,7 @@ from gridscan_core.io.roles.timeline import Timeline
 
 _SMOOTHED = rf"rolling|moving|smoothed|trendline|\d+ ?(day|d|week|month|year) ({AVERAGE}|ma)|[se]?ma ?\d+"
 _ROUNDING = 0.15  # of a column's own spread: how far a rounded sum or mean can be from the exact one
+_EXACT = 0.02  # likewise, where no name supports it
 
 
 def summary_columns(values: np.ndarray, names: Sequence[str]) -> list[int]:
@@ -23,7 +24,21 @@ def summary_columns(values: np.ndarray, names: Sequence[str]) -> list[int]:
         runs = ([k for k in reversed(rest) if k < j], [k for k in rest if k > j], rest)
         if any(_sums_up(values[:1000, j], values[:1000, run]) for run in runs):
             found.append(j)
-    return found
+    return found or _uncalled(values[:1000])
+
+
+def _uncalled(values: np.ndarray) -> list[int]:
+    """The column, if any, that is exactly the sum or mean of all the others, whatever its name."""
+    if values.shape[1] < 4 or len(values) < 6:
+        return []
+    with np.errstate(all="ignore"):
+        for j in dict.fromkeys([values.shape[1] - 1, 0, int(np.nansum(values, axis=0).argmax())]):
+            column, others = values[:, j], np.delete(values, j, axis=1)
+            # Series that move together are near each other's mean, but no nearer than to each other.
+            scale = min(np.abs(np.diff(column)).mean(), np.abs(others - column[:, None]).mean(axis=0).min())
+            if any(np.abs(column - f(others, axis=1)).mean() < _EXACT * scale for f in (np.sum, np.mean)):
+                return [j]
+    return []
 
 
 def _sums_up(summary: np.ndarray, others: np.ndarray) -> bool:
@@ -43,7 +58,22 @@ def derived_columns(frame: pd.DataFrame) -> list[str]:
     names = list(frame.columns)
     found = {names[j] for j in summary_columns(frame.to_numpy(float), names)}
     found |= {name for name in names if mentions(name, _SMOOTHED)}
+    few = frame.iloc[:1000, :12]
+    found |= {name for name in few if any(_smooths(few[name], few[other]) for other in few if other != name)}
     return [name for name in names if name in found] if len(found) < len(names) else []
+
+
+def _smooths(column: pd.Series, source: pd.Series) -> bool:
+    """Whether the column is the mean of `source` so far, or over a window, which its empty ends give away."""
+    known = np.flatnonzero(column.notna())
+    if len(known) < 10:
+        return False
+    after = len(column) - 1 - known[-1]
+    window = known[0] + after + 1
+    means = source.rolling(window).mean().shift(-after) if window > 1 else source.expanding().mean()
+    with np.errstate(all="ignore"):
+        scale = min(column.std(), (column - source).abs().mean())
+        return bool((column - means).abs().mean() < _EXACT * scale)
 
 
 def summary_rows(

@@ -149,7 +149,7 @@ def _other_times(table: Table, names: list[str]) -> Iterator[Timeline]:
         if is_text(column) and column.nunique() > 2:
             is_label = (
                 timely
-                and not column.str.contains(":").all()
+                and not column.str.fullmatch(r"[^:]{1,3}:.*").all()  # durations
                 and (column.nunique() > len(frame) / 2 or column.str.contains(r"\d").all())
             )
             if is_label or is_clock(column) or looks_like_dates(column) or months_of(column) is not None:
@@ -191,7 +191,8 @@ def time_order(labels: pd.Series, log: ReadingLog) -> np.ndarray:
     times = _sort_keys(labels).ffill().bfill()
     order = np.arange(len(times))
     if repeats := labels.dropna().duplicated().sum():
-        log.note(f"The time of {counted(repeats, 'row')} is also that of another row. All of them are kept.")
+        what = f"The time of {counted(repeats, 'row')} is also that of another row."
+        log.note(f"{what} All of them are kept.", matters=repeats > _IN_ORDER * len(labels))
     if times.hasnans or times.is_monotonic_increasing or _only_the_clock_goes_back(times):
         return order
     if times.is_monotonic_decreasing or _only_the_clock_goes_back(times[::-1]):
@@ -202,9 +203,11 @@ def time_order(labels: pd.Series, log: ReadingLog) -> np.ndarray:
 
 
 def _sort_keys(labels: pd.Series) -> pd.Series:
-    """Text has an order only by a year that each label has to itself, as in FY2019 or 2019/20."""
+    """Text has an order only by a year or a number that each label has to itself, as in 2019/20 or Day 7."""
     if not is_text(labels):
         return labels
+    if labels.str.replace(r"\d+$", "", regex=True).nunique() == 1 and labels.is_unique:
+        return labels.str.extract(r"(\d+)$")[0].astype(float)
     years = labels.str.extract(r"^\D*((?:1[789]|20)\d\d)(?:[-/–]\d\d(?:\d\d)?)?\D*$")[0].astype(float)
     return years if years.count() == labels.count() and years.dropna().is_unique else years * np.nan
 

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.io.cells.columns import as_amounts, is_number, is_text
+from gridscan_core.io.cells.dates import looks_like_dates
 from gridscan_core.io.cells.table import Table
 from gridscan_core.io.log import ReadingLog, listed
 from gridscan_core.io.names import CALENDAR, DATE, named
 from gridscan_core.io.roles.calendar import is_clock
-from gridscan_core.io.roles.counters import IDENTIFIER, bookkeeping
+from gridscan_core.io.roles.counters import IDENTIFIER, bookkeeping, is_monotonic
 from gridscan_core.io.roles.summaries import derived_columns
+
+_MANY = 12  # different values, which a few classes or a step do not come to
 
 
 def amounts_in(frame: pd.DataFrame) -> pd.DataFrame:
@@ -51,4 +54,26 @@ def choose_variables(
     derived = derived_columns(amounts.drop(columns=counters))
     log.left_out("column", counters, "a clock, a counter or an identifier", matters=True)
     log.left_out("column", derived, "sums or averages of other values", matters=True)
-    return log.choose_columns("columns", None, amounts.columns.drop([*counters, *derived]), amounts.columns)
+    chosen = amounts.columns.drop([*counters, *derived])
+    if one_way := [name for name in chosen if _runs_one_way(views[-1][name].dropna())]:
+        what = (
+            f"The values of {listed(one_way, 3)} only go one way, like those of a counter or a running total"
+        )
+        log.note(f"{what}, so a drift there is no surprise.", matters=True)
+    return log.choose_columns("columns", None, chosen, amounts.columns)
+
+
+def _runs_one_way(values: pd.Series) -> bool:
+    return values.nunique() >= _MANY and is_monotonic(values)
+
+
+def unread_columns(frame: pd.DataFrame) -> list[str]:
+    """The columns of text that seem to hold figures, in a spelling that is not known."""
+    texts = {name: column.dropna().iloc[:200] for name, column in frame.items() if is_text(column)}
+    return [
+        name
+        for name, text in texts.items()
+        if text.nunique() >= _MANY
+        and text.str.match(r"\W{0,3}\d").mean() > 0.9
+        and not (looks_like_dates(text) or is_clock(text) or named(name, IDENTIFIER))
+    ]

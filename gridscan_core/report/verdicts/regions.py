@@ -21,9 +21,7 @@ def coordinate(along: Axis, index: float) -> str:
     position = along.position(index)
     whole = abs(position - round(position)) < 1e-6 * abs(along.step)
     # Commas would run together with the one between the two coordinates.
-    return (f"{round(position)}".replace("-", "−") if whole else amount(position, along.step)).replace(
-        ",", ""
-    )
+    return (f"{round(position)}" if whole else amount(position, along.step)).replace(",", "")
 
 
 def place(region: Region) -> str:

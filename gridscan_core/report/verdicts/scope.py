@@ -16,12 +16,13 @@ def stream_scope(sample: Sample, *, in_order: bool = True) -> str:
     if stream.table is None and not stream.caveats:
         return ""
     total, used = len(stream.values), len(sample.rows)
-    rows = counted(used, "row") if used == total else f"the {used:,} of {total:,} rows that have no gap"
+    rows = counted(used, "row")
+    gaps = f"Left out {counted(total - used, 'row')} with a missing value." * (used < total)
     first, last = (when(stream.index[row]) for row in sample.rows[[0, -1]])
     is_timed = in_order and not stream.ordering and stream.index.name != "row" and first and last
     span = f" from {first} to {last}" if is_timed else ""
     tested = f"Tested: {_names([stream.columns[j] for j in sorted(sample.columns)])}, in {rows}{span}."
-    return " ".join(filter(None, [tested, stream.ordering * in_order, *stream.caveats]))
+    return " ".join(filter(None, [tested, gaps, stream.ordering * in_order, *stream.caveats]))
 
 
 def lattice_scope(lattice: Lattice, bands: Sequence[str], cells: int) -> str:

@@ -12,7 +12,6 @@ from gridscan_core.differences import Difference
 MOST_NAMED = 2
 USUAL_LEVELS = (0.001, 0.01, 0.05, 0.1)
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -59,15 +58,18 @@ def spelled(count: int) -> str:
 
 
 def amount(value: float, precision: float) -> str:
-    """`value` with just enough digits to show a difference of `precision`."""
+    """`value` with just enough digits to show a difference of `precision`.
+
+    A Windows console cannot print the minus sign U+2212 or raised digits, so neither is used.
+    """
     if not (precision and value and math.isfinite(precision) and math.isfinite(value)):
-        return f"{value + 0:.6g}".replace("-", "−")
+        return f"{value + 0:.6g}"
     last, first = _magnitude(precision) - 1, _magnitude(value)
     if first >= 12 or (last < -7 and first < -4):
         digits, power = f"{value:.{min(max(first - last, 1), 16)}e}".split("e")
-        return f"{digits.replace('-', '−')} × 10{str(int(power)).translate(_RAISED)}"
+        return f"{digits} × 10^{int(power)}"
     decimals = max(-last, 0)
-    return f"{round(value, decimals) + 0:,.{decimals}f}".replace("-", "−")
+    return f"{round(value, decimals) + 0:,.{decimals}f}"
 
 
 def _magnitude(value: float) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import rasterio
+import shapely
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.crs import CRS
 from rasterio.features import rasterize
@@ -23,6 +24,8 @@ PLACES = {
     "south up": ("EPSG:32733", Affine(30, 0, 400_000, 0, 30, 7_000_000)),
     "east to west": ("EPSG:4326", Affine(-0.1, 0, -70, 0, -0.1, -30)),
     "near the pole": ("EPSG:3413", Affine(50_000, 0, -400_000, 0, -50_000, -300_000)),
+    "round the pole": ("EPSG:6931", Affine(50_000, 0, -380_000, 0, -50_000, 230_000)),
+    "a map that runs past 180": ("EPSG:3857", Affine(50_000, 0, 19_700_000, 0, -50_000, 900_000)),
 }
 BLOCK = np.zeros(SHAPE, bool)
 BLOCK[2:7, 3:12] = True
@@ -59,7 +62,25 @@ def cells_under(shape, crs, transform):
     return rasterize([transform_geom("EPSG:4326", crs, shape)], SHAPE, transform=transform).astype(bool)
 
 
-@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("place", list(PLACES)[-2:])
+def test_a_region_across_180_or_a_pole_holds_the_centres_of_its_cells_and_no_others(place):
+    crs, affine = PLACES[place]
+    rows, columns = np.indices(SHAPE).reshape(2, -1)
+    longitudes, latitudes = rasterio.warp.transform(
+        crs, "EPSG:4326", *rasterio.transform.xy(affine, rows, columns)
+    )
+    region = shapely.geometry.shape(geometry(scanned(crs, affine)))
+    assert region.is_valid
+    assert_array_equal(shapely.intersects_xy(region, longitudes, latitudes), BLOCK.ravel())
+
+
+def test_a_region_beyond_the_edge_of_the_globe_is_refused_in_our_own_words():
+    scan = scanned("+proj=ortho +datum=WGS84", Affine(100_000, 0, 5_400_000, 0, -100_000, 500_000))
+    with pytest.raises(gs.InputError, match="on the Earth"):
+        regions_geojson(scan)
+
+
+@pytest.mark.parametrize("place", list(PLACES)[:-2])
 def test_a_region_covers_the_very_cells_of_the_file(place):
     assert_array_equal(cells_under(geometry(scanned(*PLACES[place])), *PLACES[place]), BLOCK)
 
