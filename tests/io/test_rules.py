@@ -271,6 +271,11 @@ def test_series_that_two_columns_name():
     assert read(table, where={"kind": "wet"}).values.tolist() == np.c_[-X, -Z].tolist()
 
 
+def test_quarters_are_no_series():
+    table = {"year": [f"FY{q.year}" for q in QUARTERS], "qtr": [f"Q{q.quarter}" for q in QUARTERS], "x": X}
+    assert read(table).values[:, 0].tolist() == X.tolist()
+
+
 def test_a_long_table_can_keep_its_rows():
     for options in ({"series": False}, {"groups": ["site"]}):
         assert read(LONG, **options).groups["site"].tolist() == ["a", "b"] * N
@@ -295,6 +300,10 @@ CALENDAR = pd.DataFrame(
     {
         "months across": CALENDAR.assign(**{"J-D": CALENDAR.mean(axis=1)}).reset_index(),
         "numbered months across": CALENDAR.set_axis(range(1, 13), axis=1).reset_index(),
+        "months across, without a header": CALENDAR.to_csv(header=False),
+        "year and month, without a header": "".join(
+            f"{m.year} {m.month} {x}\n" for m, x in zip(MONTHS, X, strict=True)
+        ),
         "months down": CALENDAR.T.rename_axis("Month").reset_index(),
         "the year written once": {
             "Year": pd.Series(MONTHS.year).where(MONTHS.month == 1),
@@ -352,6 +361,10 @@ def test_a_value_among_its_like_is_no_code():
         read({"x": np.r_[Z * 15, 999], "change": np.r_[(X - 50) * 9, -99]}).values[:, 1]
     ).any()
     assert not np.isnan(read({"x": np.r_[Z * 15, 999, 999, 999]}).values).any()
+
+
+def test_a_code_just_beyond_the_values_is_known_by_its_heap():
+    assert np.isnan(read({"x": np.r_[(X - 50) * 30, [-999] * 8]}).values).sum() == 8
 
 
 def test_a_doubtful_code_is_asked_about():

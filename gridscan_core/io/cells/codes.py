@@ -99,6 +99,14 @@ def _suspects(values: np.ndarray) -> list[tuple[float, bool]]:
                 and len(rest) >= 10
                 and (is_sure or _is_pile(count, counts[~suspect], low, high))
             )
+            if (
+                not apart
+                and not low <= code <= high
+                and len(rest) >= 10
+                and count > 3 * counts[~suspect].max()
+            ):
+                # A heap at the very end of values that seldom repeat. At the top it can be a gauge's limit.
+                apart, is_sure = True, is_sure and code < 0
         if apart and (is_sure or count >= 3):
             found.append((code, is_sure))
     return found

@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
+from gridscan_core.errors import InputError
 from gridscan_core.io import limits
 from gridscan_core.io.formats.sheet import Sheet, gather
 from gridscan_core.io.formats.source import decoding
@@ -37,7 +38,7 @@ def read_workbook(content: bytes, sheet: str | None, most_rows: int, log: Readin
         for name in (shown or names) if sheet is None else [log.choose("sheet", sheet, None, names)]:
             log.offer("sheet", name, names)
             if archive and name in parts:
-                _check_size(archive, parts[name], most_rows)
+                _check_sheet(archive, parts[name], most_rows, name if len(names) > 1 else None)
             opened[name] = book.get_sheet_by_name(name, load_merged_cells=can_merge)
             if _contents(opened[name])[0] >= _FAIR_NUMBER:
                 break
@@ -96,6 +97,13 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 def _check_unpacked(size: float) -> None:
     limits.check(size / 2**20, limits.MAX_UNPACKED_MB, "MB once unpacked")
+
+
+def _check_sheet(archive: zipfile.ZipFile, part: str, most_rows: int, name: str | None) -> None:
+    try:
+        _check_size(archive, part, most_rows)
+    except InputError as error:
+        raise (InputError(f"{error} Or choose another sheet than “{name}”.") if name else error) from None
 
 
 def _check_size(archive: zipfile.ZipFile, part: str, most_rows: int) -> None:

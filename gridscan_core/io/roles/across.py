@@ -41,7 +41,14 @@ def times_across(table: Table, day_first: bool | None, log: ReadingLog) -> pd.Se
 
 def parts_across(table: Table) -> pd.Series | None:
     """Likewise for the parts of a year, a month or a day, as with a row a year and a column a month."""
-    names = _number_columns(table)
+    names, first = _number_columns(table), table.frame.iloc[:, 0]
+    if (
+        not table.has_header
+        and table.frame.shape[1] == 13
+        and is_number(first)
+        and first.between(1700, 2100).all()
+    ):
+        return pd.Series(np.arange(1.0, 13), table.frame.columns[1:], name="month")
     if not _FEWEST <= len(names) <= 300:
         return None
     has_month = any(named(name, PARTS["month"]) for name in table.frame)
@@ -70,7 +77,10 @@ def _are_most(found: pd.Series | pd.DataFrame, names: pd.Series) -> bool:
 def unroll(table: Table, top: pd.Series, keep: list[str], log: ReadingLog) -> Table:
     """A row for each cell under `top`, beside the columns to `keep` and its part of the time."""
     frame = table.frame
-    log.note(f"The columns {listed(top.index, 3)} are times, so each of their cells became a row.")
+    log.note(
+        f"The columns {listed(top.index, 3)} are times, so each of their cells became a row.",
+        matters=not table.has_header,
+    )
     log.left_out(
         "column",
         [name for name in frame if name not in (*keep, *top.index)],

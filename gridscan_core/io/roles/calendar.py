@@ -1,5 +1,7 @@
 """A time that is spread over columns: year, month and day, or a date and its time of day."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -123,6 +125,8 @@ def _part(frame: pd.DataFrame, part: str, used: list[str], other_names: str = ""
         values = months_of(column) if part == "month" and is_text(column) else None
         if values is None and named(name, "|".join(filter(None, [PARTS[part], other_names]))):
             values = column.str.extract(r"^\D{0,8}(\d{1,3})$")[0].astype(float) if is_text(column) else column
+        if values is None and name == _unnamed_after(used[-1]) and _fills_its_range(column, part):
+            values = column
         if (
             values is not None
             and is_number(values)
@@ -132,6 +136,15 @@ def _part(frame: pd.DataFrame, part: str, used: list[str], other_names: str = ""
             used.append(name)
             return values
     return None
+
+
+def _unnamed_after(name: str) -> str | None:
+    return f"column {int(name[7:]) + 1}" if re.fullmatch(r"column [0-9]+", name) else None
+
+
+def _fills_its_range(column: pd.Series, part: str) -> bool:
+    """Without a header, a month, day or hour is known by its place and by taking each of its values."""
+    return part in ("month", "day", "hour") and column.nunique() == _RANGES[part]
 
 
 def _filled(coarse: pd.Series, finer: pd.Series) -> pd.Series:

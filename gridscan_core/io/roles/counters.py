@@ -9,7 +9,8 @@ from gridscan_core.io.cells.table import Table
 from gridscan_core.io.names import CALENDAR, DATE, POPULATION, TIME, mentions, named
 
 IDENTIFIER = (
-    r"(.* )?(id|uuid|code|zip|postcode|fips)|.* key|(gbif|object|f|o|u)id|id .*|plot|subject|rownames?"
+    r"(.* )?(id|uuid|code|zip|postcode|fips)|.* (key|qc)|qc( .*)?|quality flag|(gbif|object|f|o|u)id|id .*"
+    r"|plot|subject|rownames?"
 )
 # These can also name a measurement, so the values must bear them out: an index can be a price.
 _NUMBERING = (
@@ -74,7 +75,7 @@ def _is_serial(values: pd.Series) -> bool:
 
 
 def _is_clock(values: pd.Series) -> bool:
-    if named(values.name, CALENDAR) and is_whole(values):
+    if named(values.name, f"{CALENDAR}|(is )?(weekend|holiday)") and is_whole(values):
         return True
     if named(values.name, f"{TIME}|{DATE}"):
         return runs_like_time(values) or numbered_dates(values, epochs=True) is not None

@@ -12,7 +12,7 @@ from gridscan_core.errors import InputError
 from gridscan_core.io import limits
 from gridscan_core.io.cells.columns import as_text, is_number, is_text, is_time, is_whole
 from gridscan_core.io.log import ReadingLog, listed
-from gridscan_core.io.names import mentions, natural_order
+from gridscan_core.io.names import CALENDAR, mentions, named, natural_order
 from gridscan_core.io.roles.summaries import summary_columns
 
 _SERIES = (
@@ -28,7 +28,7 @@ def find_series(frame: pd.DataFrame, times: pd.Series) -> tuple[list[str], pd.Se
     levels = {
         name: frame[name].nunique()
         for name in frame.columns[:60]
-        if is_text(frame[name]) or is_number(frame[name])
+        if not is_time(frame[name]) and not named(name, CALENDAR)  # Q1 is a time, and no series
     }
     keys = [
         name

@@ -119,8 +119,9 @@ def _holds_years(column: pd.Series) -> bool:
     if not 1700 <= low <= high <= 2100:
         return False
     distinct = column.dropna().drop_duplicates()
+    leads = column.name == "column 1" and is_monotonic(column) and distinct.diff().max() == 1
     return named(column.name, f"{DATE}|{TIME}|season") or (
-        is_whole(distinct) and len(distinct) >= 5 and is_monotonic(distinct) and is_even(distinct)
+        is_whole(distinct) and (leads or len(distinct) >= 5) and is_monotonic(distinct) and is_even(distinct)
     )
 
 

@@ -19,7 +19,8 @@ def stream_scope(sample: Sample, *, in_order: bool = True) -> str:
     rows = counted(used, "row")
     gaps = f"Left out {counted(total - used, 'row')} with a missing value." * (used < total)
     first, last = (when(stream.index[row]) for row in sample.rows[[0, -1]])
-    is_timed = in_order and not stream.ordering and stream.index.name != "row" and first and last
+    has_times = stream.index.dtype.kind == "M" or stream.index.name != "row"
+    is_timed = in_order and not stream.ordering and has_times and first and last
     span = f" from {first} to {last}" if is_timed else ""
     tested = f"Tested: {_names([stream.columns[j] for j in sorted(sample.columns)])}, in {rows}{span}."
     return " ".join(filter(None, [tested, gaps, stream.ordering * in_order, *stream.caveats]))
@@ -37,6 +38,8 @@ def lattice_scope(lattice: Lattice, bands: Sequence[str], cells: int) -> str:
 
 
 def _names(names: list[str]) -> str:
+    if all(map(str.isdigit, names)):  # as pandas numbers the columns that have no name
+        return counted(len(names), "variable")
     if len(names) > MOST_LISTED:
         names = [*names[: MOST_LISTED - 1], f"{len(names) - MOST_LISTED + 1:,} more"]
     return listed(names)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import time
 from typing import Any, Literal
 
 import pandas as pd
@@ -87,7 +88,8 @@ def when(label: Any) -> str:
     if pd.isna(label):
         return ""
     if isinstance(label, pd.Timestamp):
-        return str(label.date()) if label == label.normalize() else str(label)
+        # Where the clocks change at midnight, a day can have no midnight to compare with.
+        return str(label.date()) if label.time() == time.min else str(label)
     return f"{label:.15g}" if isinstance(label, float) else str(label)
 
 

@@ -41,3 +41,8 @@ def test_a_grid_says_which_columns_were_left_out():
     assert lattice_scope(lattice, ["grain"], 40).startswith(
         "Tested: grain, in 5 × 8 cells. Left out 1 column (sec"
     )
+
+
+def test_a_day_without_a_midnight():
+    times = pd.date_range("2023-09-02", periods=40, freq="h", tz="America/Santiago")
+    assert "to 2023-09-03 16:00" in stream_scope(Sample.of(as_stream(pd.Series(VALUES, times))))
