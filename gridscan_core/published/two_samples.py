@@ -99,7 +99,8 @@ def _grouped(
         if (codes < 0).any() and options.get("metric") != "precomputed":
             rows = as_stream(rows)
             if len(codes) == len(rows.values):
-                rows = replace(rows, values=np.where(codes[:, None] < 0, np.nan, rows.values))
+                notes = (*rows.notes, f"Rows in neither group count as missing: {(codes < 0).sum():,}.")
+                rows = replace(rows, values=np.where(codes[:, None] < 0, np.nan, rows.values), notes=notes)
     data = prepared(rows, **options)
     if len(codes) != len(data.sample.stream.values):
         raise InputError(

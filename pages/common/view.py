@@ -8,7 +8,7 @@ to the browser's history for each correction, so that Back leads to a view that 
 import json
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -51,8 +51,18 @@ def open_view(page: str) -> None:
     write_address()
 
 
+def go(page: str, settings: dict[str, list[str]]) -> NoReturn:
+    """Leave for a new view, so that Back returns to this one.
+
+    Streamlit first writes `query_params` into the address that is left, as a new entry if they differ.
+    """
+    st.session_state["settings_sent"] = settings
+    st.switch_page(f"pages/{page}/page.py", query_params=current().settings)
+
+
 def _asked() -> dict[str, list[str]]:
-    return {key: st.query_params.get_all(key) for key in st.query_params}
+    in_address = {key: st.query_params.get_all(key) for key in st.query_params}
+    return st.session_state.pop("settings_sent", in_address)
 
 
 def write_address() -> None:

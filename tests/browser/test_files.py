@@ -22,5 +22,8 @@ def test_a_file_on_the_wrong_page_is_carried_to_the_right_one(visitor):
     plate = pd.DataFrame(VALUES.reshape(8, 12), [*"ABCDEFGH"], range(1, 13))
     visitor.open("stream", series="Upload").upload("plate.csv", plate.to_csv().encode())
     assert visitor.charts == 0
-    visitor.page.get_by_role("button", name="Open it in Grids").click()
+    with visitor.acting() as page:
+        page.get_by_role("button", name="Open it in Grids").click()
     assert "8 × 12 cells" in visitor.verdict
+    visitor.back()
+    assert visitor.page.url.endswith("/stream?series=Upload")

@@ -17,7 +17,8 @@ def stream_scope(sample: Sample, *, in_order: bool = True) -> str:
         return ""
     total, used = len(stream.values), len(sample.rows)
     rows = counted(used, "row")
-    gaps = f"Left out {counted(total - used, 'row')} with a missing value." * (used < total)
+    why = "with a missing value" if in_order else "in neither group or with a missing value"
+    gaps = f"Left out {counted(total - used, 'row')} {why}." * (used < total)
     first, last = (when(stream.index[row]) for row in sample.rows[[0, -1]])
     has_times = stream.index.dtype.kind == "M" or stream.index.name != "row"
     is_timed = in_order and not stream.ordering and has_times and first and last

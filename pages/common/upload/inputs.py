@@ -5,6 +5,7 @@ from typing import NoReturn
 import streamlit as st
 
 from gridscan_core.io.limits import MAX_FILE_MB
+from pages.common import view
 from pages.common.upload.kinds import KINDS
 from pages.common.upload.state import HeldFile
 
@@ -52,4 +53,4 @@ def carry(held: HeldFile, slot: str, kind: str) -> NoReturn:
     """Move the file from `slot` to the page for `kind`, and go there."""
     hold(slot, None)
     hold(kind, HeldFile(held.name, held.content, held.written, is_sent=True))
-    st.switch_page(f"pages/{kind}/page.py", query_params={KINDS[kind].key: "Upload"})
+    view.go(kind, {KINDS[kind].key: ["Upload"]})

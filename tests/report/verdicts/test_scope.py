@@ -46,3 +46,9 @@ def test_a_grid_says_which_columns_were_left_out():
 def test_a_day_without_a_midnight():
     times = pd.date_range("2023-09-02", periods=40, freq="h", tz="America/Santiago")
     assert "to 2023-09-03 16:00" in stream_scope(Sample.of(as_stream(pd.Series(VALUES, times))))
+
+
+def test_the_rows_of_a_third_group_are_not_said_to_lack_a_value():
+    stream = read(gs.read_stream, year=range(1961, 2001), flow=VALUES)
+    result = gs.mst_test(stream, ["a", "b", None, "a"] * 10, n_resamples=39)
+    assert "Left out 10 rows in neither group" in gs.verdict(result).scope
