@@ -37,15 +37,15 @@ class AdjustedRatio:
         score = Score(NORMAL, 0.0, outcomes.skewness, float(sign))
         best = cylinders.best(self._filtered(scores)[None], self._margins, score, self._norms)
         windows = cylinders.windows
-        without, within = model.fit(scores, Sets(windows.places, windows.starts[best.row], best.size, cylinders.runs[best.run]))
+        gains, shifts = model.gains(scores, Sets(windows.places, windows.starts[best.row], best.size, cylinders.runs[best.run]))
         information, product, expected = (cylinders.sums(best, each[None]) for each in (*self._margins, outcomes.expected))
         observed = cylinders.sums(best, outcomes.sums(data))
         # A cluster differs from the whole map, and not just from its neighbours.
-        valid = (sign * within.shift > 0) & (sign * (observed - expected) > 0)
+        valid = (sign * shifts > 0) & (sign * (observed - expected) > 0)
         if sign > 0 and outcomes.places.model != "values":
             valid &= observed >= FEWEST_CASES
-        gain = (within.likelihood - without.likelihood).clip(0) * product / information.clip(1e-30)
-        return _allowing_for_skew(score, np.where(valid, gain, 0), information), best
+        gains *= product / information.clip(1e-30)  # which is 1 where the product form is exact
+        return _allowing_for_skew(score, np.where(valid, gains, 0), information), best
 
     def _filtered(self, scores: np.ndarray) -> np.ndarray:
         """Values whose sum over a cylinder is its generalised least-squares score."""

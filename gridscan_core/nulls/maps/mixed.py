@@ -10,19 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
-from gridscan_core.compiled import vector_kernel
+from gridscan_core.nulls.maps.likelihood import BETWEEN_LEVELS, FINE_LEVELS, LEVELS, SPLINE, maximise, moments
 from gridscan_core.nulls.maps.outcomes import Measurements, Outcomes
-from gridscan_core.nulls.maps.precision import CORRELATIONS, PREDICTORS, Predictors
+from gridscan_core.nulls.maps.precision import CORRELATIONS, Predictors
 
-# The likelihood is worked out at a few variances, and interpolated to so many more between each two.
-LEVELS, BETWEEN_LEVELS = 8, 6
-FINE_LEVELS = (LEVELS - 1) * BETWEEN_LEVELS + 1
 AUTOCORRELATIONS = (0, 0.4, 0.7, 0.9, 0.97)  # of an effect from one period to the next
 HEADROOM = 4  # the largest variance that is tried, over all the variance that the data show
-SWEEPS = 3  # over the two covariances, each chosen in turn with the other held
-_SPLINE = CubicSpline(np.arange(LEVELS), np.eye(LEVELS))(np.arange(FINE_LEVELS) / BETWEEN_LEVELS)
 
 
 @dataclass(frozen=True)
@@ -38,15 +32,6 @@ class Sets:
     def none(cls, resamples: int) -> "Sets":
         empty = np.zeros((resamples, 0), np.int64)
         return cls(np.zeros(0, np.int16), empty, empty, np.zeros((resamples, 0, 2), np.int64))
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """The most likely covariances. Arrays have a row for each resample, and a column for each candidate."""
-
-    likelihood: np.ndarray  # its logarithm
-    shift: np.ndarray  # the candidate's own effect
-    choices: list[np.ndarray]  # for each group of layers, a row of its table
 
 
 class MixedModel:
@@ -65,12 +50,12 @@ class MixedModel:
         loadings = np.sqrt(self.totals)
         self.weights = predictors.weights(loadings, predictors.correlations, self.variances[::BETWEEN_LEVELS].copy())
         self._level = np.einsum("pnk,pn->pk", self.weights, loadings[predictors.table].astype(np.float32))
-        # Each group is some bands and a table, whose rows give each of them a correlation and a fine level.
-        self._groups = [(np.array([0]), np.arange(len(CORRELATIONS) * FINE_LEVELS)[:, None])]
-        if len(self.band) > 1:
-            self._groups.append((np.arange(1, self.band[-1] + 1), self._spectra()))
-        if not vary:
-            self._groups = [(bands, table[:1]) for bands, table in self._groups]
+        level = np.einsum("pk,pk->k", self._level, self._level, dtype=float)  # restricted likelihood's term
+        each = np.log(level) - 2 * np.log(self.weights[:, -1]).sum(axis=0, dtype=float)
+        self._determinants = np.outer(np.bincount(self.band), each.reshape(-1, LEVELS) @ SPLINE)
+        # An option gives each band a correlation and a fine level, as one number. The first is no variation.
+        options = np.arange(len(CORRELATIONS) * FINE_LEVELS)[:, None], self._spectra()
+        self._options = options if vary else (options[0][:1], options[1][:1])
         self.chosen = self._fit_data()
 
     def layers(self, scores: np.ndarray) -> np.ndarray:
@@ -78,16 +63,29 @@ class MixedModel:
         standard = scores / np.sqrt(np.where(self.product > 0, self.product, np.inf))
         return (standard @ self.basis if len(self.shares) > 1 else standard).astype(np.float32)
 
-    def fit(self, scores: np.ndarray, sets: Sets) -> tuple[Fit, Fit]:
-        """The fit with no cluster, and with each of `sets` in turn as one."""
-        squares, products, norms = self._moments(scores, sets)
-        repeats = self.outcomes.within_cells(scores) if isinstance(self.outcomes, Measurements) else None
-        squares = np.exp(_refined(np.log(squares + 1e-30)))[:, None]
-        without = self._ascend([(s, 0.0, 0.0) for s in self._by_group(squares)], repeats, None)
-        shifts, norms = _refined(products / norms[:, :, None]), np.exp(_refined(np.log(norms)))[:, :, None]
-        in_band = np.add.reduceat(self._loadings(sets.runs) ** 2, np.unique(self.band, return_index=True)[1], axis=-1)
-        tables = squares, shifts * norms, in_band[..., None] * norms
-        return without, self._ascend(list(zip(*map(self._by_group, tables), strict=True)), repeats, without)
+    def gains(self, scores: np.ndarray, sets: Sets) -> tuple[np.ndarray, np.ndarray]:
+        """What each of `sets` adds to the log-likelihood as a cluster, and its fitted shift."""
+        likelihoods, shifts, _ = self._fit(scores, sets)
+        return likelihoods[:, 1:] - likelihoods[:, :1], shifts[:, 1:]
+
+    def _fit(self, scores: np.ndarray, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        in_layer = self._loadings(sets.runs)
+        found = moments(
+            np.ascontiguousarray(self.layers(scores).transpose(0, 2, 1)),
+            self.band,
+            (self.predictors.table, *self.predictors.users),
+            self.weights,
+            self._level,
+            np.sqrt(self.totals).astype(np.float32),
+            (sets.places, sets.starts, sets.sizes),
+            in_layer,
+        )
+        repeats, freedom = np.zeros(len(scores)), 0
+        if isinstance(self.outcomes, Measurements):  # which have a scale of their own
+            repeats, freedom = self.outcomes.within_cells(scores)
+            freedom += (np.count_nonzero(self.totals) - 1) * len(self.band)
+        in_band = np.add.reduceat(in_layer**2, np.unique(self.band, return_index=True)[1], axis=-1)
+        return maximise(found, in_band, self._determinants, self._options, repeats, float(freedom), SPLINE)
 
     def _variances(self) -> np.ndarray:
         """From 0, in even steps of the logarithm of all the variance of a well-informed neighbourhood."""
@@ -99,7 +97,9 @@ class MixedModel:
         return np.expm1(np.linspace(0, np.log1p(most * informed), FINE_LEVELS)) / informed
 
     def _spectra(self) -> np.ndarray:
-        """The table for the layers that vary in time."""
+        """The options for the layers that vary in time."""
+        if len(self.band) == 1:
+            return np.zeros((1, 0), np.int64)
         memory = np.array(AUTOCORRELATIONS)[:, None]
         spectrum = 1 / (1 + memory**2 - 2 * memory * np.cos(np.pi * np.arange(len(self.band)) / len(self.band)))
         bands = np.column_stack([spectrum[:, self.band == b].mean(axis=1) for b in range(1, self.band[-1] + 1)])
@@ -110,63 +110,18 @@ class MixedModel:
 
     def _fit_data(self) -> np.ndarray:
         """For each band, its correlation and fine level as one number, in the data with no cluster."""
-        fit = self.fit(self.outcomes.scores(self.outcomes.observed), Sets.none(1))[0]
-        rows = [table[choice[0, 0]] for (_, table), choice in zip(self._groups, fit.choices, strict=True)]
-        if len(rows) > 1:  # so many layers settle their correlation, and one cluster would not change it
-            bands, table = self._groups[1]
-            self._groups[1] = bands, table[table[:, 0] // FINE_LEVELS == rows[1][0] // FINE_LEVELS]
-        return np.concatenate(rows)
+        choices = self._fit(self.outcomes.scores(self.outcomes.observed), Sets.none(1))[2][0, 0]
+        lasting, passing = (options[choice] for options, choice in zip(self._options, choices, strict=True))
+        # So many layers settle their correlation that no cluster would change it, so it is kept from now on.
+        same = (self._options[1] // FINE_LEVELS == passing // FINE_LEVELS).all(axis=1)
+        self._options = self._options[0], self._options[1][same]
+        return np.concatenate([lasting, passing])
 
     def _loadings(self, runs: np.ndarray) -> np.ndarray:
         """What a shift in each run adds to each layer."""
         running = np.cumsum(np.sqrt(self.shares)[:, None] * self.basis, axis=0)
         running = np.vstack([np.zeros(len(self.band)), running])
         return running[runs[..., 1]] - running[runs[..., 0]]
-
-    def _moments(self, scores: np.ndarray, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return _moments(
-            np.ascontiguousarray(self.layers(scores).transpose(0, 2, 1)),
-            self.band,
-            (self.predictors.table, *self.predictors.users),
-            self.weights,
-            self._level,
-            np.sqrt(self.totals).astype(np.float32),
-            (sets.places, sets.starts, sets.sizes),
-            self._loadings(sets.runs),
-        )
-
-    def _by_group(self, table: np.ndarray) -> list[np.ndarray]:
-        """From (..., bands, covariances), the sum over each group's bands for each row of its table."""
-        return [sum(table[..., b, :].take(row, axis=-1) for b, row in zip(bands, rows.T, strict=True)) for bands, rows in self._groups]
-
-    @cached_property
-    def _determinant(self) -> np.ndarray:
-        """(bands, covariances): the logarithm of the determinant, with restricted likelihood's term for the mean."""
-        level = np.einsum("pk,pk->k", self._level, self._level, dtype=float)
-        each = _refined(np.log(level) - 2 * np.log(self.weights[:, -1]).sum(axis=0, dtype=float))
-        return np.bincount(self.band)[:, None] * each
-
-    def _ascend(self, groups: list[tuple], repeats: tuple[np.ndarray, int] | None, start: Fit | None) -> Fit:
-        """Each group has, for each row of its table, the squares, the candidate's product and its norm."""
-        terms = [np.broadcast_arrays(*group, d) for group, d in zip(groups, self._by_group(self._determinant), strict=True)]
-        shape = (*terms[0][0].shape[:-1], 1)
-        choices = [np.zeros(shape, np.int64) + (start.choices[g][..., None] if start else 0) for g in range(len(terms))]
-
-        def held(group: int) -> np.ndarray:
-            return np.array([np.take_along_axis(term, choices[group], -1) for term in terms[group]])
-
-        for group in [0] if len(terms) == 1 else [0, 1] * SWEEPS:
-            others = held(1 - group) if len(terms) > 1 else np.zeros(4)
-            squares, product, norm, determinant = (own + other for own, other in zip(terms[group], others, strict=True))
-            shift = product / np.maximum(norm, 1e-30)
-            left = np.maximum(squares - shift * product, 1e-9 * squares)
-            if repeats:  # measurements have a scale of their own, which is fitted too
-                freedom = (np.count_nonzero(self.totals) - 1) * len(self.band) + repeats[1]
-                left = freedom * np.log(left + repeats[0][:, None, None] + 1e-30)
-            likelihood = -(left + determinant) / 2
-            choices[group] = likelihood.argmax(axis=-1)[..., None]
-        best, shift = (np.take_along_axis(each, choices[group], -1)[..., 0] for each in (likelihood, shift))
-        return Fit(best, shift, [choice[..., 0] for choice in choices])
 
     def nearest_weights(self, band: int) -> np.ndarray:
         """The whitening weights that come closest to the data's covariance in a band."""
@@ -233,81 +188,3 @@ def _rotation(shares: np.ndarray) -> np.ndarray:
     basis = np.zeros((len(shares), len(used)))
     basis[used] = np.linalg.qr(np.sqrt(shares[used, None]) * _cosines(len(used)))[0]
     return basis
-
-
-def _refined(table: np.ndarray) -> np.ndarray:
-    """From correlations × levels on the last axis to correlations × fine levels."""
-    return (table.reshape(-1, LEVELS) @ _SPLINE.T).reshape(*table.shape[:-1], len(CORRELATIONS) * FINE_LEVELS)
-
-
-@vector_kernel
-def _moments(
-    layers: np.ndarray,
-    band: np.ndarray,
-    graph: tuple[np.ndarray, np.ndarray, np.ndarray],
-    weights: np.ndarray,
-    level: np.ndarray,
-    loadings: np.ndarray,
-    sets: tuple[np.ndarray, np.ndarray, np.ndarray],
-    in_layer: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Inner products of whitened layers and sets, with each layer's own mean taken out, for every covariance.
-
-    They are the layers' squares in each band, each set's products with them, and each set's own square.
-    """
-    (table, bounds, users), (places, starts, sizes) = graph, sets
-    (count, _, width), depth = weights.shape, len(band)
-    squares = np.zeros((len(layers), band[-1] + 1, width))
-    products = np.zeros((len(layers), sizes.shape[1], band[-1] + 1, width))
-    norms = np.zeros((len(layers), sizes.shape[1], width))
-    white, mean = np.empty((count, depth, width), np.float32), np.empty((depth, width))
-    shape, touched = np.zeros((count, width), np.float32), np.empty(count, np.int64)
-    seen, overlap = np.zeros(count, np.bool_), np.empty(width)
-    product, mass = np.empty((depth, width), np.float32), np.zeros(width)
-    for place in range(count):
-        for k in range(width):
-            mass[k] += level[place, k] ** 2
-    for lane in range(len(layers)):
-        mean[:] = 0
-        for place in range(count):
-            for layer in range(depth):
-                out, values, square = white[place, layer], layers[lane, layer], squares[lane, band[layer]]
-                for k in range(width):
-                    total = np.float32(0)
-                    for i in range(PREDICTORS + 1):
-                        total += weights[place, i, k] * values[np.uint64(table[place, i])]
-                    out[k] = total
-                for k in range(width):
-                    square[k] += out[k] * out[k]
-                    mean[layer, k] += out[k] * level[place, k]
-        for layer in range(depth):
-            for k in range(width):
-                squares[lane, band[layer], k] -= mean[layer, k] ** 2 / mass[k]
-        for candidate in range(sizes.shape[1]):
-            reached, start = 0, starts[lane, candidate]
-            for at in range(start, start + sizes[lane, candidate]):
-                member = max(places[at], ~places[at])
-                for entry in range(bounds[member], bounds[member + 1]):
-                    place, i = divmod(np.uint64(users[entry]), np.uint64(PREDICTORS + 1))
-                    if not seen[place]:
-                        seen[place], touched[reached], reached = True, place, reached + 1
-                    loading = loadings[member]
-                    for k in range(width):
-                        shape[place, k] += weights[place, i, k] * loading
-            norm = norms[lane, candidate]
-            overlap[:], product[:] = 0, 0
-            for place in touched[:reached]:
-                for layer in range(depth):
-                    for k in range(width):
-                        product[layer, k] += shape[place, k] * white[place, layer, k]
-                for k in range(width):
-                    norm[k] += shape[place, k] ** 2
-                    overlap[k] += shape[place, k] * level[place, k]
-                shape[place], seen[place] = 0, False
-            for k in range(width):
-                norm[k] = max(norm[k] - overlap[k] ** 2 / mass[k], 1e-30)
-            for layer in range(depth):
-                for k in range(width):
-                    net = product[layer, k] - overlap[k] * mean[layer, k] / mass[k]
-                    products[lane, candidate, band[layer], k] += in_layer[lane, candidate, layer] * net
-    return np.maximum(squares, 0), products, norms

@@ -14,7 +14,7 @@ from gridscan_core.scaling import normal_scores
 
 # Added to a count before its logarithm is taken. A few cases then count in proportion, as is best for
 # Poisson noise, and many by their logarithm, as is best for rates that vary by a factor.
-PSEUDOCOUNT = 4.0
+PSEUDOCOUNT = 30.0
 RAKINGS = 30  # rounds of matching the totals; a few are enough unless factors nearly coincide
 CASES_DEALT_SINGLY = 25  # in the mean cell; beyond this, a binomial draw for each cell is faster
 SUPPORT = np.arange(-12, 13)  # steps of half a standard deviation, or of one case, about a count's mean
