@@ -1,13 +1,15 @@
 """Find anomalies in grids and changes in series, without assuming a distribution.
 
-Start with `scan_lattice` for a grid and `detect_changes` for a series.
+Start with `scan_lattice` for a grid, `scan_map` for cases at places and `detect_changes` for a series.
 """
 
+from gridscan_core.analyses.maps.result import Cluster, MapResult
+from gridscan_core.analyses.maps.scan import scan_map
 from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.errors import AmbiguityError, InputError
 from gridscan_core.examples import EXAMPLES, load_example
 from gridscan_core.inputs.subsets import column_groups, every_nth, split_groups
-from gridscan_core.io import read_lattice, read_stream
+from gridscan_core.io import read_lattice, read_map, read_stream
 from gridscan_core.lattice.bounds import error_bounds
 from gridscan_core.lattice.exhaustive import mmd_map
 from gridscan_core.lattice.paper import max_mmd_test
@@ -16,6 +18,8 @@ from gridscan_core.lattice.risk import simulate_risk
 from gridscan_core.lattice.scan import scan_lattice
 from gridscan_core.lattice.witness import witness
 from gridscan_core.monitor import StreamMonitor, replay_stream
+from gridscan_core.nulls.maps.mixed import Variation
+from gridscan_core.places import Places
 from gridscan_core.power import (
     gaussian_scan_test,
     growing_power_study,
@@ -48,10 +52,14 @@ __all__ = [
     "EXAMPLES",
     "AmbiguityError",
     "Axis",
+    "Cluster",
     "InputError",
     "Lattice",
+    "MapResult",
+    "Places",
     "Stream",
     "StreamMonitor",
+    "Variation",
     "Verdict",
     "__version__",
     "bridge_critical_value",
@@ -82,12 +90,14 @@ __all__ = [
     "prepare_stream",
     "probe_disk",
     "read_lattice",
+    "read_map",
     "read_stream",
     "relaxed_espm_test",
     "remove_pattern",
     "replay_stream",
     "save_report",
     "scan_lattice",
+    "scan_map",
     "scm_test",
     "select_variables",
     "simulate_lattice",

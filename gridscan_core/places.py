@@ -40,6 +40,8 @@ class Places:
         The columns that make the strata.
     notes : tuple of str
         What the reader guessed or left out, in plain sentences.
+    caveats : tuple of str
+        The notes that could change an answer. A verdict repeats them.
     """
 
     model: Model
@@ -57,6 +59,7 @@ class Places:
     columns: dict[str, str]
     adjusted_for: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.x)

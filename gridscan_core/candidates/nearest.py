@@ -76,7 +76,9 @@ class Neighbourhoods:
 
     def _net(self, shapes: Iterable[int]) -> Iterator[tuple[int, np.ndarray, int, float]]:
         for shape in shapes:
-            sizes = np.minimum(self.ground.strides * (ELLIPSE_CENTERS if shape else DISK_CENTERS), len(self.weights))
+            sizes = np.minimum(
+                self.ground.strides * (ELLIPSE_CENTERS if shape else DISK_CENTERS), len(self.weights)
+            )
             for size in np.unique(sizes).tolist():
                 yield shape, np.flatnonzero(sizes == size), size, GROWTH
 

@@ -1,4 +1,4 @@
-"""People's own files in, a `Lattice` or a `Stream` out, in three stages: `formats`, `cells` and `roles`."""
+"""People's own files in, a `Lattice`, `Stream` or `Places` out, in three stages: `formats`, `cells` and `roles`."""
 
 from gridscan_core.io.cells.columns import as_text, is_number, is_text, is_whole
 from gridscan_core.io.cells.table import Table, TableOptions
@@ -7,6 +7,7 @@ from gridscan_core.io.kinds import kinds_of
 from gridscan_core.io.lattice import read_lattice
 from gridscan_core.io.log import ReadingLog
 from gridscan_core.io.names import named
+from gridscan_core.io.places import is_map, read_map
 from gridscan_core.io.roles.coordinates import Coordinates, find_coordinates
 from gridscan_core.io.roles.counters import bookkeeping
 from gridscan_core.io.roles.timeline import Timeline, find_timeline, timeline_of
@@ -24,12 +25,14 @@ __all__ = [
     "bookkeeping",
     "find_coordinates",
     "find_timeline",
+    "is_map",
     "is_number",
     "is_text",
     "is_whole",
     "kinds_of",
     "named",
     "read_lattice",
+    "read_map",
     "read_stream",
     "read_table",
     "stream_from_frame",

@@ -37,8 +37,12 @@ class AdjustedRatio:
         score = Score(NORMAL, 0.0, outcomes.skewness, float(sign))
         best = cylinders.best(self._filtered(scores)[None], self._margins, score, self._norms)
         windows = cylinders.windows
-        gains, shifts = model.gains(scores, Sets(windows.places, windows.starts[best.row], best.size, cylinders.runs[best.run]))
-        information, product, expected = (cylinders.sums(best, each[None]) for each in (*self._margins, outcomes.expected))
+        gains, shifts = model.gains(
+            scores, Sets(windows.places, windows.starts[best.row], best.size, cylinders.runs[best.run])
+        )
+        information, product, expected = (
+            cylinders.sums(best, each[None]) for each in (*self._margins, outcomes.expected)
+        )
         observed = cylinders.sums(best, outcomes.sums(data))
         # A cluster differs from the whole map, and not just from its neighbours.
         valid = (sign * shifts > 0) & (sign * (observed - expected) > 0)

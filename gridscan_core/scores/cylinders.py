@@ -39,7 +39,9 @@ class Cylinders:
     def classes(self) -> int:
         return int(self.row_class.max() + self.size_class.max() + self.run_class.max() + 1)
 
-    def best(self, values: np.ndarray, margins: np.ndarray, score: Score, norms: np.ndarray | None = None) -> "Best":
+    def best(
+        self, values: np.ndarray, margins: np.ndarray, score: Score, norms: np.ndarray | None = None
+    ) -> "Best":
         """Scan `values`, of shape (features, resamples, places, periods).
 
         `margins`, of shape (2, places, periods), are summed alongside. For Kulldorff's ratio they are the
@@ -72,7 +74,9 @@ class Cylinders:
     def sums(self, best: "Best", values: np.ndarray) -> np.ndarray:
         """The sum of `values`, of shape (resamples or 1, places, periods), in each of the `best` cylinders."""
         values = np.ascontiguousarray(values, float)
-        return _sums(self.windows.places, self.windows.starts[best.row], best.size, self.runs[best.run], values)
+        return _sums(
+            self.windows.places, self.windows.starts[best.row], best.size, self.runs[best.run], values
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +98,9 @@ def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
 
 
 @vector_kernel
-def _sums(places: np.ndarray, starts: np.ndarray, sizes: np.ndarray, runs: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _sums(
+    places: np.ndarray, starts: np.ndarray, sizes: np.ndarray, runs: np.ndarray, values: np.ndarray
+) -> np.ndarray:
     out = np.zeros(sizes.shape)
     for lane, kind in np.ndindex(sizes.shape):
         own = values[min(lane, len(values) - 1)]
@@ -151,7 +157,10 @@ def _scan(
                 if room[run] >= 0:
                     continue
                 start, stop = runs[run, 0], runs[run, 1]
-                first, second = margin[2 * stop] - margin[2 * start], margin[2 * stop + 1] - margin[2 * start + 1]
+                first, second = (
+                    margin[2 * stop] - margin[2 * start],
+                    margin[2 * stop + 1] - margin[2 * start + 1],
+                )
                 if first < 1e-12:
                     continue
                 kind = row_class[row] + size_class[size] + runs[run, 2]
@@ -175,7 +184,11 @@ def _scan(
                             found = ratio(score, excess, first, second, unit)
                             if found > ratios[kind, lane]:
                                 ratios[kind, lane], roots[kind, lane] = found, np.sqrt(found)
-                                where[kind, lane, 0], where[kind, lane, 1], where[kind, lane, 2] = row, size, run
+                                where[kind, lane, 0], where[kind, lane, 1], where[kind, lane, 2] = (
+                                    row,
+                                    size,
+                                    run,
+                                )
                                 _note_extremes(ratios, kind, extremes)
 
 
@@ -220,15 +233,40 @@ def _add(total: np.ndarray, offset: int, sums: np.ndarray, places: np.ndarray, f
 
 @vector_inner
 def _leap(
-    total: np.ndarray, sums: np.ndarray, places: np.ndarray, at: int, roots: np.ndarray, kind: int, unit: float
+    total: np.ndarray,
+    sums: np.ndarray,
+    places: np.ndarray,
+    at: int,
+    roots: np.ndarray,
+    kind: int,
+    unit: float,
 ) -> bool:
     """Add the next LEAP places to a window without time, unless some sum on the way might beat its best."""
-    a, b, c, d = _listed(places, at), _listed(places, at + 1), _listed(places, at + 2), _listed(places, at + 3)
-    e, f, g, h = _listed(places, at + 4), _listed(places, at + 5), _listed(places, at + 6), _listed(places, at + 7)
+    a, b, c, d = (
+        _listed(places, at),
+        _listed(places, at + 1),
+        _listed(places, at + 2),
+        _listed(places, at + 3),
+    )
+    e, f, g, h = (
+        _listed(places, at + 4),
+        _listed(places, at + 5),
+        _listed(places, at + 6),
+        _listed(places, at + 7),
+    )
     lanes, passed = sums.shape[1], False
     for lane in range(lanes):
         value, bar = total[np.uint64(lanes + lane)], roots[np.uint64(kind), lane] * unit
-        for step in (sums[a, lane], sums[b, lane], sums[c, lane], sums[d, lane], sums[e, lane], sums[f, lane], sums[g, lane], sums[h, lane]):
+        for step in (
+            sums[a, lane],
+            sums[b, lane],
+            sums[c, lane],
+            sums[d, lane],
+            sums[e, lane],
+            sums[f, lane],
+            sums[g, lane],
+            sums[h, lane],
+        ):
             value += step
             passed |= value > bar
         total[np.uint64(2 * lanes + lane)] = value

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridscan_core.compiled import vector_inner
+from gridscan_core.compiled import kernel, vector_inner
 
 KULLDORFF, NORMAL, MMD = range(3)
 FEWEST_CASES = 2  # in a cluster of high rates, as in SaTScan
@@ -35,8 +35,16 @@ def ratio(score: Score, excess: float, first: float, second: float, unit: float)
     cases = np.rint(first + score.sign * excess)  # which undoes the rounding of float32 sums
     if score.sign * (cases - first) < 1e-9 or (score.sign > 0 and cases < FEWEST_CASES):
         return 0.0
-    controls = _split(second - cases, second - first, score.second - score.first) if score.second else 0.0
-    return _split(cases, first, score.first) + controls
+    return kulldorff_ratio(cases, first, score.first, second, score.second)
+
+
+@kernel
+def kulldorff_ratio(
+    cases: float, expected: float, all_cases: float, trials: float, all_trials: float
+) -> float:
+    """The binomial log-likelihood ratio of a set, or the Poisson one if `all_trials` is 0."""
+    controls = _split(trials - cases, trials - expected, all_trials - all_cases) if all_trials else 0.0
+    return _split(cases, expected, all_cases) + controls
 
 
 @vector_inner

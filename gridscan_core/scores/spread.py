@@ -21,7 +21,9 @@ class MmdRatio:
     def __init__(self, outcomes: Measurements, cylinders: Cylinders) -> None:
         self.outcomes, self.cylinders = outcomes, cylinders
         points = outcomes.normal[:, None]
-        features = kernel_features(points, Kernel.fit(points, "gaussian"), rank=LANDMARKS, tolerance=1e-4, keep=FEATURES)
+        features = kernel_features(
+            points, Kernel.fit(points, "gaussian"), rank=LANDMARKS, tolerance=1e-4, keep=FEATURES
+        )
         variances = features.var(axis=0)
         self._features = (outcomes.centred(features) / np.sqrt(variances + RIDGE * variances.max() + 1e-30)).T
 

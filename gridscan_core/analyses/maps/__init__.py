@@ -1,1 +1,1 @@
-"""The scan of a map: `scan.py` is the entry, over a search as published and one that allows for variation."""
+"""The scan of a map. `scan.py` is the entry; it runs `kulldorff.py`, `adjusted.py` or both."""

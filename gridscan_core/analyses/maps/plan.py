@@ -1,5 +1,6 @@
 """What a scan of a map is to try, with its options checked."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,9 @@ import numpy as np
 
 from gridscan_core.candidates.nearest import Neighbourhoods, Windows
 from gridscan_core.candidates.runs import every_run, net_of_runs
+from gridscan_core.engine.calibrate import JointTest, joint_test, resample
+from gridscan_core.engine.progress import Progress
+from gridscan_core.engine.seeds import Seed
 from gridscan_core.errors import InputError
 from gridscan_core.ground import Ground
 from gridscan_core.nulls.maps.outcomes import Outcomes
@@ -14,6 +18,20 @@ from gridscan_core.places import Places
 from gridscan_core.scores.cylinders import Best, Cylinders
 
 NUMBERS_IN_A_BATCH = 2_000_000  # of cells or records times resamples, which keeps a thread to about 200 MB
+FEWEST_ABREAST, MOST_ABREAST = 8, 128  # resamples: from one vector of floats to what stays in the cache
+COST = 1e6  # nanoseconds of a resample: enough that the engine uses threads, and joins no large batches
+ELLIPSE_PENALTY = 2.5  # in log-likelihood, for the freedom of its aspect and angle
+# A difference in distribution must lead by so many standard deviations. It then takes little from the chance of
+# finding the usual thing, another level.
+MMD_LEAD = 1.0
+
+
+@dataclass(frozen=True)
+class _Batches:
+    """A null model whose draws come `together` at a time."""
+
+    draw: Callable[..., np.ndarray]
+    together: int
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,15 +72,42 @@ class Plan:
         """With the run of all periods, for a cluster that has always been there."""
         return np.unique(np.vstack([net_of_runs(*self._limits), [0, self.places.shape[1]]]), axis=0)
 
-    @property
-    def together(self) -> int:
-        """How many resamples go side by side."""
-        size = max(np.prod(self.places.shape), len(self.places.place))
-        return int(np.clip(2 ** int(np.log2(NUMBERS_IN_A_BATCH / size + 1)), 4, 128 if self.places.periods is None else 64))
+    def calibrate(
+        self,
+        observed: np.ndarray,
+        measure: Callable[[np.ndarray], np.ndarray],
+        draw: Callable[[np.random.Generator, int], np.ndarray],
+        *,
+        seed: Seed,
+        give_up_above: float | None,
+        progress: Progress,
+    ) -> JointTest:
+        """The engine's test of a likelihood ratio and perhaps an MMD, with its scores on the ratio's scale.
 
-    def cost(self, cylinders: Cylinders) -> float:
-        """Roughly the nanoseconds of one resample; never so few that batches would be joined."""
-        return max(0.1 * cylinders.windows.steps * len(cylinders.runs), 2e7 / self.together)
+        `measure` gives a row like `observed` for each of a batch of data from `draw`.
+        """
+        size = max(np.prod(self.places.shape), len(self.places.place))
+        fitting = 2 ** int(np.log2(NUMBERS_IN_A_BATCH / size + 1))
+        null = _Batches(draw, int(np.clip(fitting, FEWEST_ABREAST, MOST_ABREAST)))
+        test = joint_test(
+            observed,
+            lambda count, seed, progress: resample(measure, null, count, seed, cost=COST, progress=progress),
+            self.n_resamples,
+            seed,
+            handicap=MMD_LEAD * np.arange(len(observed)),
+            give_up_above=give_up_above,
+            progress=progress,
+        )
+        zero, spread = test.zero[0], test.spread[0]
+        return ratio_test(zero + spread * test.scores, zero + spread * test.null_distribution)
+
+    def penalties(self, shapes: np.ndarray) -> np.ndarray:
+        """What is taken off the ratio of a window of each shape. An ellipse pays only beside disks."""
+        return ELLIPSE_PENALTY * (shapes > 0) * (0 in self.shapes)
+
+    def taken_by(self, found: Sequence["Cylinder"]) -> np.ndarray:
+        """Whether each place is in one of the cylinders."""
+        return np.isin(np.arange(len(self.places)), [place for each in found for place in each.members])
 
     def checked(self, windows: Windows) -> Windows:
         if not windows.steps:
@@ -71,6 +116,11 @@ class Plan:
                 "Raise max_population, try disks, or use a map with more places."
             )
         return windows
+
+
+def ratio_test(ratios: np.ndarray, null: np.ndarray) -> JointTest:
+    """A test whose scores need no standardising. Rounding keeps ties, such as those at 0, tied."""
+    return JointTest(ratios.round(9), null.round(9), np.zeros(len(ratios)), np.ones(len(ratios)))
 
 
 @dataclass(frozen=True, eq=False)

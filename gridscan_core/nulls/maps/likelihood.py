@@ -118,7 +118,12 @@ def maximise(
                 chosen[lane, column] = chosen[lane, 0]
                 _interpolate(norms[lane, column - 1], spline, norm, True)
                 for band in range(bands):
-                    _interpolate(products[lane, column - 1, band] / norms[lane, column - 1], spline, fine[1, band], False)
+                    _interpolate(
+                        products[lane, column - 1, band] / norms[lane, column - 1],
+                        spline,
+                        fine[1, band],
+                        False,
+                    )
                     for k in range(len(norm)):
                         fine[1, band, k] *= norm[k]
                         fine[2, band, k] = in_band[lane, column - 1, band] * norm[k]

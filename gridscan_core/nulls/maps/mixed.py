@@ -6,6 +6,7 @@ layers share a second, whose variance falls with the frequency as an autoregress
 likelihood chooses both from a grid, which is cheap enough to do again for every candidate in every resample.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,7 +49,9 @@ class MixedModel:
         self.band = np.array([layer.bit_length() for layer in range(self.basis.shape[1])])  # its octave
         self.variances = self._variances()
         loadings = np.sqrt(self.totals)
-        self.weights = predictors.weights(loadings, predictors.correlations, self.variances[::BETWEEN_LEVELS].copy())
+        self.weights = predictors.weights(
+            loadings, predictors.correlations, self.variances[::BETWEEN_LEVELS].copy()
+        )
         self._level = np.einsum("pnk,pn->pk", self.weights, loadings[predictors.table].astype(np.float32))
         level = np.einsum("pk,pk->k", self._level, self._level, dtype=float)  # restricted likelihood's term
         each = np.log(level) - 2 * np.log(self.weights[:, -1]).sum(axis=0, dtype=float)
@@ -56,7 +59,10 @@ class MixedModel:
         # An option gives each band a correlation and a fine level, as one number. The first is no variation.
         options = np.arange(len(CORRELATIONS) * FINE_LEVELS)[:, None], self._spectra()
         self._options = options if vary else (options[0][:1], options[1][:1])
-        self.chosen = self._fit_data()
+        self.chosen = self._chosen(Sets.none(1))
+        # So many layers settle their correlation that no cluster would change it, so it is kept from now on.
+        same = (self._options[1] // FINE_LEVELS == self.chosen[1:] // FINE_LEVELS).all(axis=1)
+        self._options = self._options[0], self._options[1][same]
 
     def layers(self, scores: np.ndarray) -> np.ndarray:
         """(resamples, places, layers), each of variance 1 where there is only chance."""
@@ -101,21 +107,26 @@ class MixedModel:
         if len(self.band) == 1:
             return np.zeros((1, 0), np.int64)
         memory = np.array(AUTOCORRELATIONS)[:, None]
-        spectrum = 1 / (1 + memory**2 - 2 * memory * np.cos(np.pi * np.arange(len(self.band)) / len(self.band)))
-        bands = np.column_stack([spectrum[:, self.band == b].mean(axis=1) for b in range(1, self.band[-1] + 1)])
+        spectrum = 1 / (
+            1 + memory**2 - 2 * memory * np.cos(np.pi * np.arange(len(self.band)) / len(self.band))
+        )
+        bands = np.column_stack(
+            [spectrum[:, self.band == b].mean(axis=1) for b in range(1, self.band[-1] + 1)]
+        )
         wanted = self.variances[:, None, None] * bands / bands[:, :1]
         levels = np.rint(np.interp(wanted, self.variances, np.arange(FINE_LEVELS))).astype(np.int64)
         levels = np.unique(levels.reshape(-1, bands.shape[1]), axis=0)
         return np.vstack([levels + FINE_LEVELS * correlation for correlation in range(len(CORRELATIONS))])
 
-    def _fit_data(self) -> np.ndarray:
-        """For each band, its correlation and fine level as one number, in the data with no cluster."""
-        choices = self._fit(self.outcomes.scores(self.outcomes.observed), Sets.none(1))[2][0, 0]
-        lasting, passing = (options[choice] for options, choice in zip(self._options, choices, strict=True))
-        # So many layers settle their correlation that no cluster would change it, so it is kept from now on.
-        same = (self._options[1] // FINE_LEVELS == passing // FINE_LEVELS).all(axis=1)
-        self._options = self._options[0], self._options[1][same]
-        return np.concatenate([lasting, passing])
+    def _chosen(self, sets: Sets) -> np.ndarray:
+        """For each band, its correlation and fine level as one number, in the data with the last of `sets`."""
+        choices = self._fit(self.outcomes.scores(self.outcomes.observed), sets)[2][0, -1]
+        return np.concatenate([options[at] for options, at in zip(self._options, choices, strict=True)])
+
+    def chosen_with(self, members: np.ndarray, run: tuple[int, int]) -> np.ndarray:
+        """Like `chosen`, with that cylinder in the model as a cluster."""
+        start, size = np.zeros((1, 1), np.int64), np.array([[len(members)]])
+        return self._chosen(Sets(members.astype(np.int16), start, size, np.array([[run]])))
 
     def _loadings(self, runs: np.ndarray) -> np.ndarray:
         """What a shift in each run adds to each layer."""
@@ -132,28 +143,45 @@ class MixedModel:
     def variation(self) -> "Variation":
         correlations, levels = np.divmod(self.chosen, FINE_LEVELS)
         variances = self.variances[levels]
-        ranges = [float(reach * (share > 0)) for reach, share, _ in self.predictors.correlations[correlations]]
+        ranges = [
+            float(reach * (share > 0)) for reach, share, _ in self.predictors.correlations[correlations]
+        ]
         return Variation(
             lasting=float(np.sqrt(variances[0])),
             passing=float(np.sqrt(variances[self.band[1:]].sum())),
-            range=max(reach * (variance > 0) for reach, variance in zip(ranges, variances, strict=True)) + 0.0,
+            range=max(reach * (variance > 0) for reach, variance in zip(ranges, variances, strict=True))
+            + 0.0,
+            trend=self.outcomes.has_trend(),
         )
 
-    @cached_property
-    def _fields(self) -> list[tuple[np.ndarray, np.ndarray]]:
+    def sampler(self, fits: Sequence[np.ndarray]) -> Callable[[np.random.Generator, int], np.ndarray]:
+        """What draws a batch of data with no cluster, in equal parts with the variation of each of `fits`."""
+        fields = [self._fields(chosen) for chosen in fits]
+
+        def draw(rng: np.random.Generator, count: int) -> np.ndarray:
+            sizes = np.bincount(np.arange(count) % len(fields)).tolist()
+            parts = zip(sizes, fields, strict=False)
+            return np.concatenate([self.outcomes.draw(rng, n, self._effects(rng, n, each)) for n, each in parts])
+
+        return draw
+
+    def _fields(self, chosen: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each group with any variance: its field's weights, and what each field adds to each period."""
-        correlations, levels = np.divmod(self.chosen[self.band], FINE_LEVELS)
+        correlations, levels = np.divmod(chosen[self.band], FINE_LEVELS)
         pattern = (np.sqrt(self.variances[levels]) * self.cosines[:, : len(levels)]).T.astype(np.float32)
         groups = [(0, pattern[:1, :1]), (1, pattern[1:])]
         return [(self.predictors.field_weights(correlations[first]), part) for first, part in groups if part.any()]
 
-    def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        """A batch of data with the variation that the real data show, and no cluster."""
-        effects = [
-            (self.predictors.field(weights, rng, count * len(pattern)).reshape(-1, len(pattern)) @ pattern).reshape(len(weights), count, -1).swapaxes(0, 1)
-            for weights, pattern in self._fields
-        ]
-        return self.outcomes.draw(rng, count, sum(effects[1:], effects[0]) if effects else None)
+    def _effects(
+        self, rng: np.random.Generator, count: int, fields: list[tuple[np.ndarray, np.ndarray]]
+    ) -> np.ndarray | None:
+        """(count, places, periods or 1), or None where there is only chance."""
+        total = None
+        for weights, pattern in fields:
+            layers = self.predictors.field(weights, rng, count * len(pattern)).reshape(-1, len(pattern))
+            effects = (layers @ pattern).reshape(len(weights), count, -1).swapaxes(0, 1)
+            total = effects if total is None else total + effects
+        return total
 
 
 @dataclass(frozen=True)
@@ -169,11 +197,14 @@ class Variation:
         The same for the part that comes and goes in time.
     range : float
         The distance over which neighbours resemble each other, or 0 if they do not.
+    trend : bool
+        Whether the map as a whole rises and falls in time by more than chance. That is allowed for either way.
     """
 
     lasting: float
     passing: float
     range: float
+    trend: bool
 
 
 def _cosines(periods: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, gammaln, logit, xlog1py, xlogy
+from scipy.special import chdtrc, expit, gammaln, logit, xlog1py, xlogy
 
 from gridscan_core.compiled import inner, kernel
 from gridscan_core.places import Places
@@ -17,6 +17,7 @@ from gridscan_core.scaling import normal_scores
 PSEUDOCOUNT = 30.0
 RAKINGS = 30  # rounds of matching the totals; a few are enough unless factors nearly coincide
 CASES_DEALT_SINGLY = 25  # in the mean cell; beyond this, a binomial draw for each cell is faster
+TREND_LEVEL = 0.01  # at which a trend is mentioned; no p-value depends on it
 SUPPORT = np.arange(-12, 13)  # steps of half a standard deviation, or of one case, about a count's mean
 
 
@@ -46,6 +47,17 @@ class Outcomes(ABC):
     def allowing_for(self, inside: np.ndarray) -> "Outcomes":
         """With a level of their own for the cells where `inside` is true."""
         return type(self)(self.places, [inside.ravel()[self.places.cell].astype(int), *self.factors])
+
+    def has_trend(self) -> bool:
+        """Whether the periods' totals differ by more than chance, by Pearson's test."""
+        if self.places.shape[1] == 1:
+            return False
+        steady = Outcomes.of(self.places, trend=False)
+        excess, information = (
+            (steady.sums(steady.observed)[0] - steady.expected).sum(axis=0),
+            steady.information.sum(axis=0),
+        )
+        return bool(chdtrc(len(excess) - 1, _ratio(excess**2, information).sum()) < TREND_LEVEL)
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, count: int, effects: np.ndarray | None = None) -> np.ndarray:

@@ -77,7 +77,9 @@ class Predictors:
     def precision(self, weights: np.ndarray) -> sparse.csr_array:
         """The inverse of the covariance, from the weights of one."""
         count, width = self.table.shape
-        whiten = sparse.csr_array((weights.ravel(), self.table.ravel(), np.arange(count + 1) * width), copy=True)
+        whiten = sparse.csr_array(
+            (weights.ravel(), self.table.ravel(), np.arange(count + 1) * width), copy=True
+        )
         whiten.eliminate_zeros()
         return (whiten.T @ whiten).tocsr()
 
@@ -95,7 +97,11 @@ class Predictors:
 
 @vector_kernel
 def _weights(
-    points: np.ndarray, table: np.ndarray, loadings: np.ndarray, correlations: np.ndarray, variances: np.ndarray
+    points: np.ndarray,
+    table: np.ndarray,
+    loadings: np.ndarray,
+    correlations: np.ndarray,
+    variances: np.ndarray,
 ) -> np.ndarray:
     """For each place, the last row of the inverse Cholesky factor of its own and its predictors' covariance."""
     size, levels = table.shape[1], len(variances)

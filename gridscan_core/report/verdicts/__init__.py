@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from gridscan_core.analyses.maps.result import MapResult
+from gridscan_core.report.verdicts.maps import map_verdict
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.changes import changes_verdict
 from gridscan_core.report.verdicts.regions import scan_verdict
 from gridscan_core.report.verdicts.samples import samples_verdict
-from gridscan_core.report.verdicts.scope import lattice_scope, stream_scope
+from gridscan_core.report.verdicts.scope import lattice_scope, map_scope, stream_scope
 from gridscan_core.report.verdicts.words import Verdict
 from gridscan_core.simulate.whatif import what_if
 from gridscan_core.stream.changes import ChangesResult
@@ -16,12 +18,14 @@ from gridscan_core.stream.changes import ChangesResult
 __all__ = ["Verdict", "verdict"]
 
 
-def verdict(result: ScanResult | ChangesResult | TwoSampleResult, alpha: float = 0.05) -> Verdict:
+def verdict(result: ScanResult | MapResult | ChangesResult | TwoSampleResult, alpha: float = 0.05) -> Verdict:
     """The result in words. `alpha` is for the two-sample tests; the other results have their own."""
     if isinstance(result, ScanResult):
         cells = result.cells
         scope = lattice_scope(cells.lattice, cells.names, len(cells))
         return _marked(scan_verdict(result), cells.lattice.notes, scope)
+    if isinstance(result, MapResult):
+        return _marked(map_verdict(result), result.places.notes, map_scope(result.places))
     if isinstance(result, ChangesResult):
         sample = result.data.sample
         return _marked(changes_verdict(result), sample.stream.notes, stream_scope(sample))
@@ -30,7 +34,7 @@ def verdict(result: ScanResult | ChangesResult | TwoSampleResult, alpha: float =
         return _marked(
             samples_verdict(result, alpha), sample.stream.notes, stream_scope(sample, in_order=False)
         )
-    raise InputError("verdict takes the result of scan_lattice, detect_changes, mst_test or crossmatch_test.")
+    raise InputError("verdict takes the result of scan_lattice, scan_map, detect_changes, mst_test or crossmatch_test.")
 
 
 def _marked(plain: Verdict, notes: tuple[str, ...], scope: str = "") -> Verdict:

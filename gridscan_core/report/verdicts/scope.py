@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gridscan_core.data import Lattice
 from gridscan_core.inputs.rows import Sample
 from gridscan_core.io.log import counted
+from gridscan_core.places import Places
 from gridscan_core.report.verdicts.words import listed, when
 
 MOST_LISTED = 6  # names, which still fit on a line
@@ -36,6 +37,14 @@ def lattice_scope(lattice: Lattice, bands: Sequence[str], cells: int) -> str:
     names = [name for name in lattice.bands if name in bands]
     tested = f"Tested: {where}." if names == ["value"] else f"Tested: {_names(names)}, in {where}."
     return " ".join([tested, *lattice.caveats])
+
+
+def map_scope(places: Places) -> str:
+    outcome, against = places.columns["outcome"], places.columns.get("population")
+    what = f"{outcome} against {against}" if against else outcome
+    periods = places.periods
+    span = "" if periods is None else f", from {when(periods[0])} to {when(periods[-1])}"
+    return " ".join([f"Tested: {what}, at {counted(len(places), 'place')}{span}.", *places.caveats])
 
 
 def _names(names: list[str]) -> str:

@@ -19,7 +19,7 @@ NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "ei
 class Verdict:
     """Plain text, which may hold names from the user's file."""
 
-    status: Literal["found", "no evidence", "undecided"]
+    status: Literal["found", "no evidence", "undecided", "uneven"]
     headline: str
     details: tuple[str, ...]
     dependence: str = ""  # why the textbook p-value differs, where it does

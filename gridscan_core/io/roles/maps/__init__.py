@@ -1,0 +1,1 @@
+"""The roles of a map's columns: what was counted or measured, where, and when."""
