@@ -10,7 +10,13 @@ NEARBY = 9  # starts, and as many stops, that are tried round a run that was fou
 def every_run(periods: int, longest: int, ongoing: bool) -> np.ndarray:
     """All runs of up to `longest` periods; if `ongoing`, only those that reach the last period."""
     start, stop = np.triu_indices(periods + 1, 1)
-    return np.column_stack([start, stop])[(stop - start <= longest) & (stop >= periods * ongoing)]
+    return in_order(np.column_stack([start, stop])[(stop - start <= longest) & (stop >= periods * ongoing)])
+
+
+def in_order(runs: np.ndarray) -> np.ndarray:
+    """Each run once, the shortest first."""
+    runs = np.unique(runs, axis=0)
+    return runs[np.argsort(runs[:, 1] - runs[:, 0], kind="stable")]
 
 
 def net_of_runs(periods: int, longest: int, ongoing: bool) -> np.ndarray:
@@ -26,4 +32,4 @@ def runs_near(run: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """Those of `runs` that start and stop about where `run` does, and that run itself."""
     offsets = (np.arange(NEARBY) - NEARBY // 2) * max((run[1] - run[0]) // (2 * NEARBY), 1)
     near = np.isin(runs[:, 0], run[0] + offsets) & np.isin(runs[:, 1], run[1] + offsets)
-    return np.unique(np.vstack([run, runs[near]]), axis=0)
+    return in_order(np.vstack([run, runs[near]]))

@@ -1,6 +1,6 @@
 """The likelihood ratio of a cluster against the ordinary variation of a map.
 
-A scan under the data's own covariance proposes the best cylinder of each class. Each proposal is then scored
+A scan under the data's own covariance proposes a few cylinders of unlike size and shape. Each proposal is then scored
 by the likelihood with it over the likelihood without it, the covariance being fitted afresh for both. So a
 cluster cannot pass for variation and hide itself, and every resample gets the same favour.
 """
@@ -18,10 +18,13 @@ from gridscan_core.scores.ratios import FEWEST_CASES, NORMAL, Score, ratio
 
 
 class AdjustedRatio:
-    """Scores `cylinders` for a level that is higher (sign 1) or lower (sign −1) than `model` explains."""
+    """Scores `cylinders` for a level that is higher (sign 1) or lower (sign −1) than `model` explains.
 
-    def __init__(self, model: MixedModel, cylinders: Cylinders) -> None:
-        self.model, self.cylinders = model, cylinders
+    There is a penalty for each class, and the best cylinders of so many classes are `proposals`.
+    """
+
+    def __init__(self, model: MixedModel, cylinders: Cylinders, penalties: np.ndarray, proposals: int) -> None:
+        self.model, self.cylinders, self.penalties, self.proposals = model, cylinders, penalties, proposals
         self._margins = np.stack([model.outcomes.information, model.product])
         # One filter for the places' totals, and one for what varies in time: that of the middle band.
         bands = [0] if len(model.chosen) == 1 else [0, len(model.chosen) // 2]
@@ -31,15 +34,15 @@ class AdjustedRatio:
             each.norms(cylinders.windows, self._norms[:, column])
 
     def __call__(self, data: np.ndarray, sign: int) -> tuple[np.ndarray, Best]:
-        """The ratios, of shape (resamples, classes), and the cylinders that gave them."""
+        """The penalised ratios of each resample's proposals, −∞ where one fails, and those proposals."""
         model, cylinders, outcomes = self.model, self.cylinders, self.model.outcomes
         scores = outcomes.scores(data)
         score = Score(NORMAL, 0.0, outcomes.skewness, float(sign))
         best = cylinders.best(self._filtered(scores)[None], self._margins, score, self._norms)
-        windows = cylinders.windows
-        gains, shifts = model.gains(
-            scores, Sets(windows.places, windows.starts[best.row], best.size, cylinders.runs[best.run])
-        )
+        kinds = np.argsort(self.penalties - best.ratio, axis=1, kind="stable")[:, : self.proposals]
+        best, windows = best.of_classes(kinds), cylinders.windows
+        sets = Sets(windows.places, windows.starts[best.row], best.size, cylinders.runs[best.run])
+        gains, shifts = model.gains(scores, sets)
         information, product, expected = (
             cylinders.sums(best, each[None]) for each in (*self._margins, outcomes.expected)
         )
@@ -49,7 +52,8 @@ class AdjustedRatio:
         if sign > 0 and outcomes.places.model != "values":
             valid &= observed >= FEWEST_CASES
         gains *= product / information.clip(1e-30)  # which is 1 where the product form is exact
-        return _allowing_for_skew(score, np.where(valid, gains, 0), information), best
+        ratios = _allowing_for_skew(score, np.where(valid, gains, 0), information)
+        return np.where(ratios > 0, ratios - self.penalties[kinds], -np.inf), best
 
     def _filtered(self, scores: np.ndarray) -> np.ndarray:
         """Values whose sum over a cylinder is its generalised least-squares score."""

@@ -2,8 +2,8 @@
 
 A window grows by one place at a time, so its sums cost one addition each. Resamples lie side by side in
 memory and share that pass. No logarithm is taken unless a cylinder's sum, in some resample, passes a bound
-below which it cannot beat that resample's best. For Kulldorff's ratio, a sum that falls well short
-is not even looked at again until the places added since could have made up the difference.
+below which it cannot beat that resample's best. Runs of one length are first held against that bound
+together, and so are several places where there is no time.
 """
 
 from dataclasses import dataclass, field
@@ -15,6 +15,7 @@ from gridscan_core.compiled import vector_inner, vector_kernel
 from gridscan_core.scores.ratios import KULLDORFF, MMD, Score, harmless_unit, ratio
 
 LEAP = 8  # places that are added at one go, where there is no time
+EMPTY = 1e-12  # a cylinder that expects less holds nobody
 CACHE_LINE = 16  # float32 numbers
 
 
@@ -23,7 +24,7 @@ class Cylinders:
     """Every window with every run of periods. A cylinder's class is the sum of its row's, size's and run's."""
 
     windows: Windows
-    runs: np.ndarray
+    runs: np.ndarray  # in order of length; those of one length have one class
     row_class: np.ndarray
     size_class: np.ndarray  # by the number of places
     run_class: np.ndarray
@@ -45,7 +46,7 @@ class Cylinders:
         """Scan `values`, of shape (features, resamples, places, periods).
 
         `margins`, of shape (2, places, periods), are summed alongside. For Kulldorff's ratio they are the
-        expected cases and the trials. Otherwise they are the information and its product form. A cylinder
+        expected cases and controls. Otherwise they are the information and its product form. A cylinder
         with a share φ of its window's product form has the variance φ² a + φ (1 − φ) b, where a and b are
         the window's `norms`.
         """
@@ -61,6 +62,7 @@ class Cylinders:
         _scan(
             (windows.places, windows.starts, windows.stops, self.row_class, self.size_class),
             np.ascontiguousarray(np.column_stack([self.runs, self.run_class])),
+            np.flatnonzero(np.diff(np.diff(self.runs)[:, 0], prepend=0, append=0)),
             sums.reshape(places, -1),
             np.ascontiguousarray(margins),
             np.zeros((0, 2), np.float32) if norms is None else norms,
@@ -88,6 +90,10 @@ class Best:
     size: np.ndarray = field(repr=False)
     run: np.ndarray = field(repr=False)
 
+    def of_classes(self, kinds: np.ndarray) -> "Best":
+        """Only the classes in each resample's row of `kinds`."""
+        return Best(*(np.take_along_axis(part, kinds, 1) for part in (self.ratio, self.row, self.size, self.run)))
+
 
 def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
     """Zeros that start at a cache line. Vectors that straddle two lines are several times slower to add to."""
@@ -114,6 +120,7 @@ def _sums(
 def _scan(
     lists: tuple[np.ndarray, ...],
     runs: np.ndarray,
+    lengths: np.ndarray,
     sums: np.ndarray,
     margins: np.ndarray,
     norms: np.ndarray,
@@ -122,21 +129,20 @@ def _scan(
     ratios: np.ndarray,
     where: np.ndarray,
 ) -> None:
-    """`total` and `margin` hold the window's sums up to the end of each period, after a row of zeros."""
+    """`total` and `margin` hold the window's sums up to the end of each period, after a row of zeros.
+
+    `lengths` says where the runs of each length start, and where the last stop.
+    """
     places, starts, stops, row_class, size_class = lists
     periods, lanes = margins.shape[1] // 2, ratios.shape[1]
-    width = sums.shape[1] // periods
-    leaps, lazy = score.kind == KULLDORFF and periods == 1, score.kind == KULLDORFF and periods > 1
-    margin, room = np.empty(2 * periods + 2), np.empty(len(runs), np.float32)
+    width, margin = sums.shape[1] // periods, np.empty(2 * periods + 2)
     # Of the best ratios so far: their square roots, and the least and greatest in each class.
     roots, extremes = np.zeros(ratios.shape, np.float32), np.zeros((len(ratios), 2))
-    rises = np.empty((len(sums) * lazy, len(runs)), np.float32)
-    _rises(sums, runs, lanes, total, rises)
     for row in range(len(starts)):
-        total[:], margin[:], room[:] = 0, 0, -1
+        total[:], margin[:] = 0, 0
         added = retry = starts[row]
         while True:
-            if leaps and added >= retry:
+            if score.kind == KULLDORFF and periods == 1 and added >= retry:
                 kind = row_class[row]
                 while added + LEAP <= stops[row]:
                     unit = harmless_unit(score, extremes[kind, 1], margin[2], margin[3])
@@ -147,49 +153,99 @@ def _scan(
                         margin[3] += margins[_listed(places, at), 1]
                     added += LEAP
                 retry = added + LEAP
-            at = _next_window(places, added, stops[row], rises, room)
+            at = added
+            while at < stops[row] and places[at] < 0:
+                at += 1
             if at == stops[row]:
                 break
             _add(total, width, sums, places, added, at)
             _add(margin, 2, margins, places, added, at)
             added, size = at + 1, at + 1 - starts[row]
-            for run in range(len(runs)):
-                if room[run] >= 0:
-                    continue
-                start, stop = runs[run, 0], runs[run, 1]
-                first, second = (
-                    margin[2 * stop] - margin[2 * start],
-                    margin[2 * stop + 1] - margin[2 * start + 1],
-                )
-                if first < 1e-12:
-                    continue
-                kind = row_class[row] + size_class[size] + runs[run, 2]
-                high, low = stop * width, start * width
-                if score.kind == KULLDORFF:
-                    unit = harmless_unit(score, extremes[kind, 1], first, second)
-                elif score.kind == MMD:
-                    unit = np.sqrt(2 * first * max(1 - first / score.first, 1e-9))
-                    high, low = _lengths(total, high, low, width, lanes), 0
-                else:
-                    share = second / margin[2 * periods + 1]
-                    variance = share * (share * norms[at, 0] + (1 - share) * norms[at, 1])
-                    unit = np.sqrt(2 * max(variance, 1e-30) * first / second)
-                left = _least_room(total, high, low, roots, kind, np.float32(unit))
-                if left >= 0:
-                    room[run] = left if lazy else -1
-                elif ratio(score, _largest(total, high, low, lanes), first, second, unit) > extremes[kind, 0]:
+            window = (norms[at, 0], norms[at, 1], margin[-1]) if len(norms) else (np.float32(0), np.float32(0), 1.0)
+            for group in range(len(lengths) - 1):
+                begin, end = lengths[group], lengths[group + 1]
+                kind = row_class[row] + size_class[size] + runs[begin, 2]
+                if end - begin > 1 and score.kind != MMD:
+                    unit = _least_unit(score, extremes[kind, 1], margin, runs, begin, end, window)
+                    if not _passes(total, _highest(total, runs, begin, end, lanes), 0, roots, kind, unit):
+                        continue
+                for run in range(begin, end):
+                    first, second = _margins(margin, runs, run)
+                    if first < EMPTY:
+                        continue
+                    high, low = runs[run, 1] * width, runs[run, 0] * width
+                    if score.kind == MMD:
+                        high, low = _lengths(total, high, low, width, lanes), 0
+                    unit = _unit(score, extremes[kind, 1], first, second, window)
+                    if not _passes(total, high, low, roots, kind, unit):
+                        continue
+                    if ratio(score, _largest(total, high, low, lanes), first, second, unit) <= extremes[kind, 0]:
+                        continue
                     for lane in range(lanes):
                         excess = total[high + lane] - total[low + lane]
                         if excess > roots[kind, lane] * unit:
                             found = ratio(score, excess, first, second, unit)
                             if found > ratios[kind, lane]:
                                 ratios[kind, lane], roots[kind, lane] = found, np.sqrt(found)
-                                where[kind, lane, 0], where[kind, lane, 1], where[kind, lane, 2] = (
-                                    row,
-                                    size,
-                                    run,
-                                )
+                                where[kind, lane, 0], where[kind, lane, 1], where[kind, lane, 2] = row, size, run
                                 _note_extremes(ratios, kind, extremes)
+
+
+@vector_inner
+def _margins(margin: np.ndarray, runs: np.ndarray, run: int) -> tuple[float, float]:
+    start, stop = np.uint64(2 * runs[np.uint64(run), 0]), np.uint64(2 * runs[np.uint64(run), 1])
+    return margin[stop] - margin[start], margin[stop + np.uint64(1)] - margin[start + np.uint64(1)]
+
+
+@vector_inner
+def _unit(score: Score, bar: float, first: float, second: float, window: tuple[float, float, float]) -> float:
+    """A unit such that the ratio is at most (excess / unit)². `window` has its norms and its whole product form."""
+    if score.kind == KULLDORFF:
+        return harmless_unit(score, bar, first, second)
+    if score.kind == MMD:
+        return np.sqrt(2 * first * max(1 - first / score.first, 1e-9))
+    lasting, passing, whole = window
+    share = second / whole
+    return np.sqrt(2 * max(share * lasting + (1 - share) * passing, 1e-30) * first / whole)
+
+
+@vector_inner
+def _least_unit(
+    score: Score, bar: float, margin: np.ndarray, runs: np.ndarray, begin: int, end: int, window: tuple[float, float, float]
+) -> float:
+    """Of the runs from `begin` to `end`. A unit grows with the first margin, and is monotone in the second."""
+    least, low, high = 1e300, 1e300, 0.0
+    for run in range(begin, end):
+        first, second = _margins(margin, runs, run)
+        if first >= EMPTY:
+            least, low, high = min(least, first), min(low, second), max(high, second)
+    if least == 1e300:
+        return 0.0
+    return min(_unit(score, bar, least, low, window), _unit(score, bar, least, high, window))
+
+
+@vector_inner
+def _highest(total: np.ndarray, runs: np.ndarray, begin: int, end: int, lanes: int) -> int:
+    """Put each resample's highest sum over those runs at the end of `total`, and say where that is."""
+    out = len(total) - lanes
+    for lane in range(lanes):
+        total[np.uint64(out + lane)] = 0
+    for run in range(begin, end, 4):  # four at a time spares stores; the last may be taken twice
+        a, b, c, d = run, min(run + 1, end - 1), min(run + 2, end - 1), min(run + 3, end - 1)
+        highs = runs[a, 1] * lanes, runs[b, 1] * lanes, runs[c, 1] * lanes, runs[d, 1] * lanes
+        length = (runs[a, 1] - runs[a, 0]) * lanes
+        for lane in range(lanes):
+            top = np.float32(total[np.uint64(out + lane)]).view(np.int32)
+            for high in highs:
+                top = np.int32(max(np.int32(top), _bits(total, high + lane, high - length + lane)))
+            total[np.uint64(out + lane)] = np.int32(top).view(np.float32)
+    return out
+
+
+@vector_inner
+def _bits(total: np.ndarray, high: int, low: int) -> int:
+    """A difference. The bits of positive floats keep their order as integers, whose maxima vectorise."""
+    return np.float32(total[np.uint64(high)] - total[np.uint64(low)]).view(np.int32)
 
 
 @vector_inner
@@ -201,28 +257,6 @@ def _note_extremes(ratios: np.ndarray, kind: int, out: np.ndarray) -> None:
 
 
 # Unsigned positions spare the test for a negative index, which would keep the loops from being vectorised.
-@vector_inner
-def _rises(sums: np.ndarray, runs: np.ndarray, lanes: int, scratch: np.ndarray, out: np.ndarray) -> None:
-    """The most that each place adds to each run, in any resample."""
-    for place in range(len(out)):
-        for k in range(sums.shape[1]):
-            scratch[np.uint64(lanes + k)] = sums[place, k]
-        for run in range(len(runs)):
-            out[place, run] = _largest(scratch, runs[run, 1] * lanes, runs[run, 0] * lanes, lanes)
-
-
-@vector_inner
-def _next_window(places: np.ndarray, start: int, stop: int, rises: np.ndarray, room: np.ndarray) -> int:
-    """Where the next window ends, or else `stop`. The places on the way use up each run's `room`."""
-    for at in range(start, stop):
-        place = _listed(places, at)
-        for run in range(len(room) if len(rises) else 0):
-            room[run] -= rises[place, run]
-        if places[at] >= 0:
-            return at
-    return stop
-
-
 @vector_inner
 def _add(total: np.ndarray, offset: int, sums: np.ndarray, places: np.ndarray, first: int, last: int) -> None:
     for at in range(first, last + 1):
@@ -284,23 +318,21 @@ def _listed(places: np.ndarray, at: int) -> np.uint64:
 
 @vector_inner
 def _largest(total: np.ndarray, high: int, low: int, lanes: int) -> float:
-    """The largest difference, or 0. The bits of positive floats keep their order as integers, which vectorise."""
+    """The largest difference in any resample, or 0."""
     top = np.int32(0)
     for lane in range(lanes):
-        excess = np.float32(total[np.uint64(high + lane)] - total[np.uint64(low + lane)])
-        top = np.int32(max(np.int32(top), excess.view(np.int32)))
+        top = np.int32(max(np.int32(top), _bits(total, high + lane, low + lane)))
     return float(np.int32(top).view(np.float32))
 
 
 @vector_inner
-def _least_room(total: np.ndarray, high: int, low: int, roots: np.ndarray, kind: int, unit: float) -> float:
-    """By how much every resample's difference is below `unit` times its root; negative if one is not."""
-    least = np.int32(2**30 + 2**29)
+def _passes(total: np.ndarray, high: int, low: int, roots: np.ndarray, kind: int, unit: float) -> bool:
+    """Whether any resample's difference is above `unit` times its root."""
+    passed, scale = False, np.float32(unit)
     for lane in range(roots.shape[1]):
         excess = total[np.uint64(high + lane)] - total[np.uint64(low + lane)]
-        room = np.float32(roots[np.uint64(kind), lane] * unit - excess)
-        least = np.int32(min(np.int32(least), room.view(np.int32)))
-    return float(np.int32(least).view(np.float32))
+        passed |= excess > roots[np.uint64(kind), lane] * scale
+    return passed
 
 
 @vector_inner

@@ -19,7 +19,7 @@ class Score(NamedTuple):
 
     kind: int
     first: float  # all the cases, or all the information
-    second: float  # for Kulldorff's ratio all the trials, or 0 in a population; otherwise the skewness
+    second: float  # for Kulldorff's ratio all the controls, or 0 in a population; otherwise the skewness
     sign: float = 1.0  # −1 to look for low rates
     most_cases: float = 0.0  # that any set expects
     most_controls: float = 0.0
@@ -35,7 +35,7 @@ def ratio(score: Score, excess: float, first: float, second: float, unit: float)
     cases = np.rint(first + score.sign * excess)  # which undoes the rounding of float32 sums
     if score.sign * (cases - first) < 1e-9 or (score.sign > 0 and cases < FEWEST_CASES):
         return 0.0
-    return kulldorff_ratio(cases, first, score.first, second, score.second)
+    return kulldorff_ratio(cases, first, score.first, first + second, (score.first + score.second) * (score.second > 0))
 
 
 @kernel
@@ -62,8 +62,8 @@ def harmless_unit(score: Score, bar: float, first: float, second: float) -> floa
     shift = score.sign * np.sqrt(2 * bar * first)  # no excess that is in question is larger
     bend = _curvature(first + min(shift, 0.0), score.most_cases + max(shift, 0.0), score.first)
     if score.second:
-        fewest, most = second - first - max(shift, 0.0), score.most_controls - min(shift, 0.0)
-        bend += _curvature(fewest, most, score.second - score.first)
+        fewest, most = second - max(shift, 0.0), score.most_controls - min(shift, 0.0)
+        bend += _curvature(fewest, most, score.second)
     return 1 / np.sqrt(bend)
 
 

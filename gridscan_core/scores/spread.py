@@ -18,8 +18,8 @@ class MmdRatio:
     Weaker features are brought up to strength, since the plain MMD is ruled by the level.
     """
 
-    def __init__(self, outcomes: Measurements, cylinders: Cylinders) -> None:
-        self.outcomes, self.cylinders = outcomes, cylinders
+    def __init__(self, outcomes: Measurements, cylinders: Cylinders, penalties: np.ndarray) -> None:
+        self.outcomes, self.cylinders, self.penalties = outcomes, cylinders, penalties
         points = outcomes.normal[:, None]
         features = kernel_features(
             points, Kernel.fit(points, "gaussian"), rank=LANDMARKS, tolerance=1e-4, keep=FEATURES
@@ -31,4 +31,4 @@ class MmdRatio:
         information = self.outcomes.information
         sums = np.stack([self.outcomes.sums(data, feature) for feature in self._features])
         best = self.cylinders.best(sums, np.stack([information] * 2), Score(MMD, information.sum(), 0.0))
-        return best.ratio, best
+        return np.where(best.ratio > 0, best.ratio - self.penalties, -np.inf), best

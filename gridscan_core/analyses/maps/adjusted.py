@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
 
-from gridscan_core.analyses.maps.plan import Cylinder, Plan
+from gridscan_core.analyses.maps.plan import Cylinder, Plan, judged_by
 from gridscan_core.candidates.nearest import Windows
 from gridscan_core.candidates.runs import runs_near
 from gridscan_core.engine.calibrate import JointTest
@@ -20,6 +21,7 @@ from gridscan_core.scores.adjusted import AdjustedRatio
 from gridscan_core.scores.cylinders import Best, Cylinders
 from gridscan_core.scores.spread import MmdRatio
 
+PROPOSALS = 4  # that are scored in full, in each resample; more find no more
 # When the outline of a cluster is settled: how many of its places are tried as centres, and how far it may grow.
 NEAR_CENTERS, NEAR_GROWTH = 24, 4
 
@@ -36,6 +38,7 @@ class AdjustedSearch:
     windows: Windows
     vary: bool
     found: tuple[Cylinder, ...] = ()
+    first: JointTest | None = None  # the first round's test, whose resamples serve the later rounds too
 
     @classmethod
     def start(cls, plan: Plan, *, vary: bool) -> Self:
@@ -59,33 +62,29 @@ class AdjustedSearch:
         row_class = (windows.shapes > 0) * (0 in self.plan.shapes) * (size_class[-1] + run_class.max() + 1)
         return Cylinders(windows, runs, row_class, size_class, run_class)
 
-    @cached_property
-    def _penalties(self) -> np.ndarray:
-        """Of each class."""
-        first_ellipse = self._cylinders.row_class.max() or self._cylinders.classes
-        return self.plan.penalties(np.arange(self._cylinders.classes) >= first_ellipse)
-
-    def _scorers(self, cylinders: Cylinders) -> list[Scorer]:
+    def _scorers(self, cylinders: Cylinders, penalties: np.ndarray, proposals: int) -> list[Scorer]:
         """One for each sign, and then for measured values one that sees any difference."""
-        level = AdjustedRatio(self.model, cylinders)
+        level = AdjustedRatio(self.model, cylinders, penalties, proposals)
         scorers: list[Scorer] = [partial(level, sign=sign) for sign in self.plan.signs]
         if isinstance(self.outcomes, Measurements) and len(scorers) > 1:
-            scorers.append(MmdRatio(self.outcomes, cylinders))
+            scorers.append(MmdRatio(self.outcomes, cylinders, penalties))
         return scorers
 
     @cached_property
     def _net_scorers(self) -> list[Scorer]:
-        return self._scorers(self._cylinders)
+        cylinders = self._cylinders
+        is_ellipse = np.arange(cylinders.classes) >= (cylinders.row_class.max() or cylinders.classes)
+        return self._scorers(cylinders, self.plan.penalties(is_ellipse), PROPOSALS)
 
     @cached_property
     def _proposals(self) -> list[tuple[float, Cylinder]]:
-        """The best cylinder of the net in the data, for each scorer, with its ratio less its penalty."""
-        proposals = []
-        for scorer, sign in zip(self._net_scorers, (*self.plan.signs, 0), strict=False):
-            ratios, best = scorer(self.outcomes.observed)
-            merits = np.where(ratios[0] > 0, ratios[0] - self._penalties, -np.inf)
-            proposals.append((merits.max(), Cylinder.of(self._cylinders, best, merits.argmax(), sign, 1.0)))
-        return proposals
+        """For each scorer, the best cylinder of the net in the data, after its penalised ratio."""
+        pairs = zip(self._net_scorers, (*self.plan.signs, 0), strict=False)
+        return [self._strongest(scorer, self._cylinders, sign) for scorer, sign in pairs]
+
+    def _strongest(self, scorer: Scorer, cylinders: Cylinders, sign: int) -> tuple[float, Cylinder]:
+        merits, best = scorer(self.outcomes.observed)
+        return float(merits.max()), Cylinder.of(cylinders, best, int(merits.argmax()), sign)
 
     def _statistics(self, merits: np.ndarray) -> np.ndarray:
         """From a column for each scorer to one for the level, and one for the MMD if there is that."""
@@ -93,15 +92,16 @@ class AdjustedSearch:
         return np.column_stack([merits[:, :signs].max(axis=1), merits[:, signs:]]).clip(0)
 
     def _measure(self, data: np.ndarray) -> np.ndarray:
-        merits = [(scorer(data)[0] - self._penalties).max(axis=1) for scorer in self._net_scorers]
-        return self._statistics(np.column_stack(merits))
+        return self._statistics(np.column_stack([scorer(data)[0].max(axis=1) for scorer in self._net_scorers]))
 
     def test(self, seed: Seed, give_up_above: float | None, progress: Progress) -> JointTest:
-        """A real cluster inflates the variation that is fitted without it, and one that is there by chance
-        deflates what is fitted with it. So half the resamples are drawn with each."""
-        _, rough = max(self._proposals[: len(self.plan.signs)], key=lambda proposal: proposal[0])
-        draw = self.model.sampler([self.model.chosen, self.model.chosen_with(rough.members, rough.run)])
         observed = self._statistics(np.array([[merit for merit, _ in self._proposals]]))[0]
+        if self.first is not None:
+            return judged_by(self.first, observed)
+        # A real cluster inflates the variation that is fitted without it, and a chance one deflates what is
+        # fitted with it. So half the resamples are drawn with each.
+        _, rough = max(self._proposals[: len(self.plan.signs)], key=itemgetter(0))
+        draw = self.model.sampler([self.model.chosen, self.model.chosen_with(rough.members, rough.run)])
         return self.plan.calibrate(
             observed, self._measure, draw, seed=seed, give_up_above=give_up_above, progress=progress
         )
@@ -117,17 +117,18 @@ class AdjustedSearch:
         windows = plan.neighbourhoods.around(rough.members[:NEAR_CENTERS], plan.shapes, most)
         runs = runs_near(np.array(rough.run), plan.runs)
         near = Cylinders.by_row(windows.avoiding(plan.taken_by(self.found)), runs)
-        ratios, best = self._scorers(near)[channel](self.outcomes.observed)
-        finer = np.where(ratios[0] > 0, ratios[0] - plan.penalties(windows.shapes), -np.inf)
-        if finer.max() <= merit:
-            return replace(rough, pvalue=pvalue)
-        return Cylinder.of(near, best, finer.argmax(), rough.sign, pvalue)
+        scorer = self._scorers(near, plan.penalties(windows.shapes), near.classes)[channel]
+        _, settled = max((merit, rough), self._strongest(scorer, near, rough.sign), key=itemgetter(0))
+        return replace(settled, pvalue=pvalue)
 
     def accept(self, test: JointTest, pvalue: float) -> Self | None:
         if len(self.found) == self.plan.max_regions or (cluster := self.best(test, pvalue)) is None:
             return None
         found = (*self.found, cluster)
-        outcomes = self.outcomes.allowing_for(cluster.inside(self.plan.places.shape))
         return replace(
-            self, outcomes=outcomes, windows=self.windows.avoiding(self.plan.taken_by(found)), found=found
+            self,
+            outcomes=self.outcomes.allowing_for(cluster.inside(self.plan.places.shape)),
+            windows=self.windows.avoiding(self.plan.taken_by(found)),
+            found=found,
+            first=self.first or test,
         )

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gridscan_core.analyses.maps.plan import Cylinder, Plan, ratio_test
+from gridscan_core.analyses.maps.plan import Cylinder, Plan, judged_by
 from gridscan_core.candidates.nearest import Windows
 from gridscan_core.engine.calibrate import JointTest
 from gridscan_core.engine.progress import Progress
@@ -24,7 +24,7 @@ class KulldorffSearch:
         tuple[float, Cylinder], ...
     ]  # those that share no place with a stronger one, with their ratios
     found: tuple[Cylinder, ...] = ()
-    null: np.ndarray | None = None  # drawn in the first round, and kept for the others
+    first: JointTest | None = None  # the first round's test, whose resamples serve the later rounds too
 
     @classmethod
     def start(cls, plan: Plan) -> Self:
@@ -48,8 +48,8 @@ class KulldorffSearch:
 
     def test(self, seed: Seed, give_up_above: float | None, progress: Progress) -> JointTest:
         plan, observed = self.plan, np.array([self.statistic])
-        if self.null is not None:
-            return ratio_test(observed, self.null)
+        if self.first is not None:
+            return judged_by(self.first, observed)
         kinds, row_class = np.unique(self.windows.shapes > 0, return_inverse=True)
         cylinders = Cylinders.by_row(self.windows, plan.runs, row_class)
 
@@ -67,7 +67,7 @@ class KulldorffSearch:
         if len(self.found) == self.plan.max_regions or (cluster := self.best(test, pvalue)) is None:
             return None
         return replace(
-            self, ranked=self.ranked[1:], found=(*self.found, cluster), null=test.null_distribution
+            self, ranked=self.ranked[1:], found=(*self.found, cluster), first=self.first or test
         )
 
 
@@ -77,16 +77,11 @@ def _trials(plan: Plan) -> np.ndarray:
 
 
 def _scan(plan: Plan, cylinders: Cylinders, data: np.ndarray, sign: int) -> Best:
-    expected, trials = plan.outcomes.expected, _trials(plan)
-    share = plan.max_population * plan.outcomes.weights.sum()
-    cases = expected.sum()
-    most = (
-        (share, 0.0)
-        if plan.places.model == "poisson"
-        else (min(share, cases), min(share, trials.sum() - cases))
-    )
-    score = Score(KULLDORFF, cases, trials.sum(), sign, *most)
-    return cylinders.best((data - expected)[None], np.stack([expected, trials]), score)
+    expected = plan.outcomes.expected
+    controls = (_trials(plan) - expected).clip(0)
+    totals, largest = (expected.sum(), controls.sum()), plan.max_population * plan.outcomes.weights.sum()
+    score = Score(KULLDORFF, *totals, sign, *(min(total, largest) for total in totals))
+    return cylinders.best((data - expected)[None], np.stack([expected, controls]), score)
 
 
 def _rank(plan: Plan, cylinders: Cylinders) -> tuple[tuple[float, Cylinder], ...]:
@@ -96,7 +91,7 @@ def _rank(plan: Plan, cylinders: Cylinders) -> tuple[tuple[float, Cylinder], ...
     taken = np.zeros(len(plan.places), bool)
     for at in np.argsort(-ratios, axis=None, kind="stable")[: np.count_nonzero(ratios > 0)]:
         channel, row = divmod(int(at), ratios.shape[1])
-        cylinder = Cylinder.of(cylinders, bests[channel], row, plan.signs[channel], 1.0)
+        cylinder = Cylinder.of(cylinders, bests[channel], row, plan.signs[channel])
         if not taken[cylinder.members].any():
             taken[cylinder.members] = True
             ranked.append((float(ratios[channel, row]), cylinder))

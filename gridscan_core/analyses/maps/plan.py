@@ -1,13 +1,13 @@
 """What a scan of a map is to try, with its options checked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gridscan_core.candidates.nearest import Neighbourhoods, Windows
-from gridscan_core.candidates.runs import every_run, net_of_runs
+from gridscan_core.candidates.runs import every_run, in_order, net_of_runs
 from gridscan_core.engine.calibrate import JointTest, joint_test, resample
 from gridscan_core.engine.progress import Progress
 from gridscan_core.engine.seeds import Seed
@@ -20,6 +20,7 @@ from gridscan_core.scores.cylinders import Best, Cylinders
 NUMBERS_IN_A_BATCH = 2_000_000  # of cells or records times resamples, which keeps a thread to about 200 MB
 FEWEST_ABREAST, MOST_ABREAST = 8, 128  # resamples: from one vector of floats to what stays in the cache
 COST = 1e6  # nanoseconds of a resample: enough that the engine uses threads, and joins no large batches
+DECIMALS = 9  # of a score, so that ratios which tie still do after rescaling
 ELLIPSE_PENALTY = 2.5  # in log-likelihood, for the freedom of its aspect and angle
 # A difference in distribution must lead by so many standard deviations. It then takes little from the chance of
 # finding the usual thing, another level.
@@ -70,7 +71,7 @@ class Plan:
     @cached_property
     def net_of_runs(self) -> np.ndarray:
         """With the run of all periods, for a cluster that has always been there."""
-        return np.unique(np.vstack([net_of_runs(*self._limits), [0, self.places.shape[1]]]), axis=0)
+        return in_order(np.vstack([net_of_runs(*self._limits), [0, self.places.shape[1]]]))
 
     def calibrate(
         self,
@@ -98,8 +99,11 @@ class Plan:
             give_up_above=give_up_above,
             progress=progress,
         )
+        # From standard deviations back to the ratio's own scale.
         zero, spread = test.zero[0], test.spread[0]
-        return ratio_test(zero + spread * test.scores, zero + spread * test.null_distribution)
+        null = (zero + spread * test.null_distribution).round(DECIMALS)
+        spreads = test.spread / spread
+        return judged_by(JointTest(observed, null, test.zero - zero * spreads, spreads), observed)
 
     def penalties(self, shapes: np.ndarray) -> np.ndarray:
         """What is taken off the ratio of a window of each shape. An ellipse pays only beside disks."""
@@ -118,9 +122,13 @@ class Plan:
         return windows
 
 
-def ratio_test(ratios: np.ndarray, null: np.ndarray) -> JointTest:
-    """A test whose scores need no standardising. Rounding keeps ties, such as those at 0, tied."""
-    return JointTest(ratios.round(9), null.round(9), np.zeros(len(ratios)), np.ones(len(ratios)))
+def judged_by(test: JointTest, observed: np.ndarray) -> JointTest:
+    """Other statistics against the same resamples.
+
+    As in SaTScan, a later cluster meets the resamples of the first. They had all the windows to choose from,
+    so this errs on the safe side.
+    """
+    return replace(test, scores=((observed - test.zero) / test.spread).round(DECIMALS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,14 +140,14 @@ class Cylinder:
     shape: int
     run: tuple[int, int]
     sign: int  # 0 where measured values differ otherwise than in level
-    pvalue: float
+    pvalue: float = 1.0
 
     @classmethod
-    def of(cls, cylinders: Cylinders, best: Best, kind: int, sign: int, pvalue: float) -> "Cylinder":
+    def of(cls, cylinders: Cylinders, best: Best, kind: int, sign: int) -> "Cylinder":
         windows, row = cylinders.windows, best.row[0, kind]
         start, stop = cylinders.runs[best.run[0, kind]].tolist()
         members = windows.members(row, best.size[0, kind])
-        return cls(members, int(windows.centers[row]), int(windows.shapes[row]), (start, stop), sign, pvalue)
+        return cls(members, int(windows.centers[row]), int(windows.shapes[row]), (start, stop), sign)
 
     def inside(self, shape: tuple[int, int]) -> np.ndarray:
         cells = np.zeros(shape, bool)

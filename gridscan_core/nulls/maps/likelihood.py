@@ -10,80 +10,88 @@ from gridscan_core.nulls.maps.precision import PREDICTORS
 LEVELS, BETWEEN_LEVELS = 8, 6
 FINE_LEVELS = (LEVELS - 1) * BETWEEN_LEVELS + 1
 SPLINE = CubicSpline(np.arange(LEVELS), np.eye(LEVELS))(np.arange(FINE_LEVELS) / BETWEEN_LEVELS).T.copy()
+PLACES_AT_ONCE = 12  # whose weights stay in the fastest cache while all the resamples pass
 SWEEPS = 3  # over the two covariances, each chosen in turn with the other held
 
 
 @vector_kernel
-def moments(
+def whitened_squares(columns: np.ndarray, table: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(columns, covariances): the sum of squares of each map in `columns` once it is whitened."""
+    count, _, width = weights.shape
+    squares, part = np.zeros((len(columns), width)), np.empty(width, np.float32)
+    for first in range(0, count, PLACES_AT_ONCE):
+        for column in range(len(columns)):
+            part[:] = 0
+            for place in range(first, min(first + PLACES_AT_ONCE, count)):
+                _add_square(part, columns, column, table, weights, place)
+            for k in range(width):
+                squares[column, k] += part[k]
+    return squares
+
+
+@vector_inner
+def _add_square(
+    out: np.ndarray, columns: np.ndarray, column: int, table: np.ndarray, weights: np.ndarray, place: int
+) -> None:
+    row, own = np.uint64(place), np.uint64(column)
+    for k in range(len(out)):
+        white = np.float32(0)
+        for i in range(PREDICTORS + 1):
+            white += weights[row, i, k] * columns[own, np.uint64(table[row, i])]
+        out[k] += white * white
+
+
+@vector_kernel
+def set_products(
     layers: np.ndarray,
     band: np.ndarray,
     graph: tuple[np.ndarray, np.ndarray, np.ndarray],
     weights: np.ndarray,
-    level: np.ndarray,
     loadings: np.ndarray,
+    pulled_level: np.ndarray,
     sets: tuple[np.ndarray, np.ndarray, np.ndarray],
     in_layer: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Inner products of whitened layers and sets, with each layer's own mean taken out, for every covariance.
+    """Inner products of each whitened set, for every covariance: with each band's layers, itself and the level.
 
-    They are the layers' squares in each band, each set's products with them, and each set's own square.
+    With whitening W, the pull of a set s is WᵀWs, which is 0 but for the places near it.
     """
     (table, bounds, users), (places, starts, sizes) = graph, sets
-    (count, _, width), depth = weights.shape, len(band)
-    squares = np.zeros((len(layers), band[-1] + 1, width))
-    products = np.zeros((len(layers), sizes.shape[1], band[-1] + 1, width))
-    norms = np.zeros((len(layers), sizes.shape[1], width))
-    white, mean = np.empty((count, depth, width), np.float32), np.empty((depth, width))
-    shape, touched = np.zeros((count, width), np.float32), np.empty(count, np.int64)
-    seen, overlap = np.zeros(count, np.bool_), np.empty(width)
-    product, mass = np.empty((depth, width), np.float32), np.zeros(width)
-    for place in range(count):
-        for k in range(width):
-            mass[k] += level[place, k] ** 2
-    for lane in range(len(layers)):
-        mean[:] = 0
-        for place in range(count):
-            for layer in range(depth):
-                out, values, square = white[place, layer], layers[lane, layer], squares[lane, band[layer]]
+    count, _, width = weights.shape
+    products = np.zeros((*sizes.shape, band[-1] + 1, width))
+    norms, overlaps = np.zeros((*sizes.shape, width)), np.zeros((*sizes.shape, width))
+    white, pull = np.zeros((count, width), np.float32), np.zeros((count, width), np.float32)
+    is_white, is_pulled, in_band = np.zeros(count, np.bool_), np.zeros(count, np.bool_), np.empty(band[-1] + 1)
+    for lane, candidate in np.ndindex(sizes.shape):
+        for at in range(starts[lane, candidate], starts[lane, candidate] + sizes[lane, candidate]):
+            member = max(places[at], ~places[at])
+            loading = loadings[member]
+            for entry in range(bounds[member], bounds[member + 1]):
+                place, i = divmod(np.uint64(users[entry]), np.uint64(PREDICTORS + 1))
+                is_white[place] = True
                 for k in range(width):
-                    total = np.float32(0)
-                    for i in range(PREDICTORS + 1):
-                        total += weights[place, i, k] * values[np.uint64(table[place, i])]
-                    out[k] = total
-                for k in range(width):
-                    square[k] += out[k] * out[k]
-                    mean[layer, k] += out[k] * level[place, k]
-        for layer in range(depth):
+                    white[place, k] += weights[place, i, k] * loading
             for k in range(width):
-                squares[lane, band[layer], k] -= mean[layer, k] ** 2 / mass[k]
-        for candidate in range(sizes.shape[1]):
-            reached, start = 0, starts[lane, candidate]
-            for at in range(start, start + sizes[lane, candidate]):
-                member = max(places[at], ~places[at])
-                for entry in range(bounds[member], bounds[member + 1]):
-                    place, i = divmod(np.uint64(users[entry]), np.uint64(PREDICTORS + 1))
-                    if not seen[place]:
-                        seen[place], touched[reached], reached = True, place, reached + 1
-                    loading = loadings[member]
-                    for k in range(width):
-                        shape[place, k] += weights[place, i, k] * loading
-            norm = norms[lane, candidate]
-            overlap[:], product[:] = 0, 0
-            for place in touched[:reached]:
-                for layer in range(depth):
-                    for k in range(width):
-                        product[layer, k] += shape[place, k] * white[place, layer, k]
+                overlaps[lane, candidate, k] += pulled_level[member, k] * loading
+        for place in np.flatnonzero(is_white):
+            for i in range(PREDICTORS + 1):
+                other = table[place, i]
+                is_pulled[other] = True
                 for k in range(width):
-                    norm[k] += shape[place, k] ** 2
-                    overlap[k] += shape[place, k] * level[place, k]
-                shape[place], seen[place] = 0, False
+                    pull[other, k] += weights[place, i, k] * white[place, k]
             for k in range(width):
-                norm[k] = max(norm[k] - overlap[k] ** 2 / mass[k], 1e-30)
-            for layer in range(depth):
+                norms[lane, candidate, k] += white[place, k] ** 2
+            white[place], is_white[place] = 0, False
+        for place in np.flatnonzero(is_pulled):
+            in_band[:] = 0
+            for layer in range(len(band)):
+                in_band[band[layer]] += in_layer[lane, candidate, layer] * layers[lane, layer, place]
+            for b in range(len(in_band)):
+                amount = in_band[b]
                 for k in range(width):
-                    net = product[layer, k] - overlap[k] * mean[layer, k] / mass[k]
-                    products[lane, candidate, band[layer], k] += in_layer[lane, candidate, layer] * net
-    return np.maximum(squares, 0), products, norms
+                    products[lane, candidate, b, k] += amount * pull[place, k]
+            pull[place], is_pulled[place] = 0, False
+    return products, norms, overlaps
 
 
 @vector_kernel
@@ -96,7 +104,7 @@ def maximise(
     freedom: float,
     spline: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From the `moments`, the best log-likelihood, the set's shift, and the two options that gave them.
+    """From the squares, products and norms, the best log-likelihood, the set's shift, and the two options that gave them.
 
     Each has a row for each resample, and a column for no set and then one for each set. There are `options`
     for band 0 and for the later bands, whose rows give each band its covariance. Where `freedom` is not 0,

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gridscan_core.nulls.maps.likelihood import BETWEEN_LEVELS, FINE_LEVELS, LEVELS, SPLINE, maximise, moments
+from gridscan_core.nulls.maps.likelihood import BETWEEN_LEVELS, FINE_LEVELS, LEVELS, SPLINE, maximise, set_products, whitened_squares
 from gridscan_core.nulls.maps.outcomes import Measurements, Outcomes
 from gridscan_core.nulls.maps.precision import CORRELATIONS, Predictors
 
@@ -52,9 +52,11 @@ class MixedModel:
         self.weights = predictors.weights(
             loadings, predictors.correlations, self.variances[::BETWEEN_LEVELS].copy()
         )
-        self._level = np.einsum("pnk,pn->pk", self.weights, loadings[predictors.table].astype(np.float32))
-        level = np.einsum("pk,pk->k", self._level, self._level, dtype=float)  # restricted likelihood's term
-        each = np.log(level) - 2 * np.log(self.weights[:, -1]).sum(axis=0, dtype=float)
+        # The map's mean is left free. This is that level whitened, its square, and the level whitened twice.
+        level = np.einsum("pnk,pn->pk", self.weights, loadings[predictors.table].astype(np.float32))
+        self._mass = np.einsum("pk,pk->k", level, level, dtype=float)
+        self._pulled_level = predictors.transposed(self.weights, level)
+        each = np.log(self._mass) - 2 * np.log(self.weights[:, -1]).sum(axis=0, dtype=float)
         self._determinants = np.outer(np.bincount(self.band), each.reshape(-1, LEVELS) @ SPLINE)
         # An option gives each band a correlation and a fine level, as one number. The first is no variation.
         options = np.arange(len(CORRELATIONS) * FINE_LEVELS)[:, None], self._spectra()
@@ -76,22 +78,39 @@ class MixedModel:
 
     def _fit(self, scores: np.ndarray, sets: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         in_layer = self._loadings(sets.runs)
-        found = moments(
-            np.ascontiguousarray(self.layers(scores).transpose(0, 2, 1)),
-            self.band,
-            (self.predictors.table, *self.predictors.users),
-            self.weights,
-            self._level,
-            np.sqrt(self.totals).astype(np.float32),
-            (sets.places, sets.starts, sets.sizes),
-            in_layer,
-        )
+        found = self._moments(scores, sets, in_layer)
         repeats, freedom = np.zeros(len(scores)), 0
         if isinstance(self.outcomes, Measurements):  # which have a scale of their own
             repeats, freedom = self.outcomes.within_cells(scores)
             freedom += (np.count_nonzero(self.totals) - 1) * len(self.band)
-        in_band = np.add.reduceat(in_layer**2, np.unique(self.band, return_index=True)[1], axis=-1)
+        in_band = self._by_band(in_layer**2, axis=-1)
         return maximise(found, in_band, self._determinants, self._options, repeats, float(freedom), SPLINE)
+
+    def _moments(self, scores: np.ndarray, sets: Sets, in_layer: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Inner products after whitening, with each layer's own mean taken out, for every covariance.
+
+        They are the layers' squares in each band, each set's products with them, and each set's own square.
+        """
+        layers = np.ascontiguousarray(self.layers(scores).transpose(0, 2, 1))
+        columns, table = layers.reshape(-1, layers.shape[2]), self.predictors.table
+        squares = whitened_squares(columns, table, self.weights).reshape(*layers.shape[:2], -1)
+        means = (columns @ self._pulled_level).reshape(squares.shape)
+        products, norms, overlaps = set_products(
+            layers,
+            self.band,
+            (table, *self.predictors.users),
+            self.weights,
+            np.sqrt(self.totals).astype(np.float32),
+            self._pulled_level,
+            (sets.places, sets.starts, sets.sizes),
+            in_layer,
+        )
+        squares = self._by_band(squares - means**2 / self._mass, axis=1)
+        products -= (overlaps / self._mass)[:, :, None] * self._by_band(in_layer[..., None] * means[:, None], axis=2)
+        return squares.clip(0), products, (norms - overlaps**2 / self._mass).clip(1e-30)
+
+    def _by_band(self, amounts: np.ndarray, axis: int) -> np.ndarray:
+        return np.add.reduceat(amounts, np.unique(self.band, return_index=True)[1], axis=axis)
 
     def _variances(self) -> np.ndarray:
         """From 0, in even steps of the logarithm of all the variance of a well-informed neighbourhood."""

@@ -83,6 +83,12 @@ class Predictors:
         whiten.eliminate_zeros()
         return (whiten.T @ whiten).tocsr()
 
+    def transposed(self, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Wᵀv for each covariance's whitening W and its column v of `values`."""
+        bounds, entries = self.users
+        gather = sparse.csr_array((np.ones(len(entries), np.float32), entries, bounds))
+        return gather @ (weights * values[:, None]).reshape(len(entries), -1)
+
     def field_weights(self, correlation: int) -> np.ndarray:
         """The weights that whiten a field of unit variance with no noise on it."""
         ones, chosen = np.ones(len(self.table)), self.correlations[[correlation]]
