@@ -23,7 +23,9 @@ class AdjustedRatio:
     There is a penalty for each class, and the best cylinders of so many classes are `proposals`.
     """
 
-    def __init__(self, model: MixedModel, cylinders: Cylinders, penalties: np.ndarray, proposals: int) -> None:
+    def __init__(
+        self, model: MixedModel, cylinders: Cylinders, penalties: np.ndarray, proposals: int
+    ) -> None:
         self.model, self.cylinders, self.penalties, self.proposals = model, cylinders, penalties, proposals
         self._margins = np.stack([model.outcomes.information, model.product])
         # One filter for the places' totals, and one for what varies in time: that of the middle band.

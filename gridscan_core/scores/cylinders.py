@@ -2,8 +2,8 @@
 
 A window grows by one place at a time, so its sums cost one addition each. Resamples lie side by side in
 memory and share that pass. No logarithm is taken unless a cylinder's sum, in some resample, passes a bound
-below which it cannot beat that resample's best. Runs of one length are first held against that bound
-together, and so are several places where there is no time.
+below which it cannot beat that resample's best. The runs of one length are not even looked at until a ceiling
+on their sums passes that bound. Each new place raises the ceiling by the most that it adds to any of them.
 """
 
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ import numpy as np
 
 from gridscan_core.candidates.nearest import Windows
 from gridscan_core.compiled import vector_inner, vector_kernel
-from gridscan_core.scores.ratios import KULLDORFF, MMD, Score, harmless_unit, ratio
+from gridscan_core.scores.ratios import KULLDORFF, MMD, Score, harmless_unit, ratio, skew_allowance
 
 LEAP = 8  # places that are added at one go, where there is no time
 EMPTY = 1e-12  # a cylinder that expects less holds nobody
@@ -55,23 +55,36 @@ class Cylinders:
         np.multiply(values.transpose(2, 3, 0, 1), score.sign, out=sums, casting="unsafe")
         for period in range(1, periods):
             sums[:, period] += sums[:, period - 1]
-        margins = margins.cumsum(axis=2).transpose(1, 2, 0).reshape(places, -1)
         ratios = np.zeros((self.classes, resamples))
         where = np.zeros((self.classes, resamples, 3), np.int64)
-        windows = self.windows
+        windows, groups = self.windows, self._groups
         _scan(
             (windows.places, windows.starts, windows.stops, self.row_class, self.size_class),
             np.ascontiguousarray(np.column_stack([self.runs, self.run_class])),
-            np.flatnonzero(np.diff(np.diff(self.runs)[:, 0], prepend=0, append=0)),
+            groups,
             sums.reshape(places, -1),
-            np.ascontiguousarray(margins),
+            self._running(margins),
             np.zeros((0, 2), np.float32) if norms is None else norms,
             Score(score.kind, *map(float, score[1:])),
-            _aligned_zeros(((periods + 2) * features * resamples,)),
+            _aligned_zeros((((periods + 2) * features + len(groups)) * resamples,)),
             ratios,
             where,
         )
         return Best(ratios.T, *np.ascontiguousarray(where.T))
+
+    @property
+    def _groups(self) -> np.ndarray:
+        """Where the runs of each length start, and where the last stop."""
+        return np.flatnonzero(np.diff(np.diff(self.runs)[:, 0], prepend=0, append=0))
+
+    def _running(self, margins: np.ndarray) -> np.ndarray:
+        """For each place, its two margins up to each edge between periods, then their extremes in each group."""
+        running = np.pad(margins.cumsum(axis=2), ((0, 0), (0, 0), (1, 0))).transpose(1, 2, 0)
+        parts = [running]
+        for runs in np.split(self.runs, self._groups[1:-1]) if margins.shape[2] > 1 else ():
+            within = running[:, runs[:, 1]] - running[:, runs[:, 0]]
+            parts += [within.min(axis=1, keepdims=True), within.max(axis=1, keepdims=True)]
+        return np.ascontiguousarray(np.hstack(parts).reshape(len(running), -1))
 
     def sums(self, best: "Best", values: np.ndarray) -> np.ndarray:
         """The sum of `values`, of shape (resamples or 1, places, periods), in each of the `best` cylinders."""
@@ -92,7 +105,9 @@ class Best:
 
     def of_classes(self, kinds: np.ndarray) -> "Best":
         """Only the classes in each resample's row of `kinds`."""
-        return Best(*(np.take_along_axis(part, kinds, 1) for part in (self.ratio, self.row, self.size, self.run)))
+        return Best(
+            *(np.take_along_axis(part, kinds, 1) for part in (self.ratio, self.row, self.size, self.run))
+        )
 
 
 def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
@@ -120,7 +135,7 @@ def _sums(
 def _scan(
     lists: tuple[np.ndarray, ...],
     runs: np.ndarray,
-    lengths: np.ndarray,
+    groups: np.ndarray,
     sums: np.ndarray,
     margins: np.ndarray,
     norms: np.ndarray,
@@ -129,29 +144,21 @@ def _scan(
     ratios: np.ndarray,
     where: np.ndarray,
 ) -> None:
-    """`total` and `margin` hold the window's sums up to the end of each period, after a row of zeros.
-
-    `lengths` says where the runs of each length start, and where the last stop.
-    """
+    """`total` holds the window's sums up to each edge between periods, then the ceilings, then spare room."""
     places, starts, stops, row_class, size_class = lists
-    periods, lanes = margins.shape[1] // 2, ratios.shape[1]
-    width, margin = sums.shape[1] // periods, np.empty(2 * periods + 2)
+    lanes, (width, extents) = ratios.shape[1], _layout(sums, margins, groups)
+    ceilings, margin = width + sums.shape[1], np.empty(margins.shape[1])
+    has_ceilings = score.kind != MMD and len(runs) >= len(groups)
+    rises = np.empty((len(sums), (len(groups) - 1) * lanes * has_ceilings), np.float32)
+    _rises(sums, runs, groups, lanes, total, rises)
     # Of the best ratios so far: their square roots, and the least and greatest in each class.
     roots, extremes = np.zeros(ratios.shape, np.float32), np.zeros((len(ratios), 2))
     for row in range(len(starts)):
         total[:], margin[:] = 0, 0
         added = retry = starts[row]
         while True:
-            if score.kind == KULLDORFF and periods == 1 and added >= retry:
-                kind = row_class[row]
-                while added + LEAP <= stops[row]:
-                    unit = harmless_unit(score, extremes[kind, 1], margin[2], margin[3])
-                    if not _leap(total, sums, places, added, roots, kind, np.float32(unit)):
-                        break
-                    for at in range(added, added + LEAP):
-                        margin[2] += margins[_listed(places, at), 0]
-                        margin[3] += margins[_listed(places, at), 1]
-                    added += LEAP
+            if score.kind == KULLDORFF and width == sums.shape[1] and added >= retry:
+                added = _leaps(score, total, margin, sums, margins, places, added, stops[row], roots, extremes, row_class[row])
                 retry = added + LEAP
             at = added
             while at < stops[row] and places[at] < 0:
@@ -159,15 +166,21 @@ def _scan(
             if at == stops[row]:
                 break
             _add(total, width, sums, places, added, at)
-            _add(margin, 2, margins, places, added, at)
+            _add(total, ceilings, rises, places, added, at)
+            _add(margin, 0, margins, places, added, at)
             added, size = at + 1, at + 1 - starts[row]
-            window = (norms[at, 0], norms[at, 1], margin[-1]) if len(norms) else (np.float32(0), np.float32(0), 1.0)
-            for group in range(len(lengths) - 1):
-                begin, end = lengths[group], lengths[group + 1]
+            lasting, passing = (norms[at, 0], norms[at, 1]) if len(norms) else (np.float32(0), np.float32(0))
+            window = lasting, passing, margin[extents - 1]
+            for group in range(len(groups) - 1):
+                begin, end, ceiling = groups[group], groups[group + 1], ceilings + group * lanes
                 kind = row_class[row] + size_class[size] + runs[begin, 2]
-                if end - begin > 1 and score.kind != MMD:
-                    unit = _least_unit(score, extremes[kind, 1], margin, runs, begin, end, window)
-                    if not _passes(total, _highest(total, runs, begin, end, lanes), 0, roots, kind, unit):
+                least, most = extremes[kind, 0], extremes[kind, 1]
+                if has_ceilings:
+                    unit = _least_unit(score, least, most, margin, extents + 4 * group, window)
+                    if not _passes(total, ceiling, 0, roots, kind, unit):
+                        continue
+                    _highest(total, runs, begin, end, lanes, ceiling)
+                    if not _passes(total, ceiling, 0, roots, kind, unit):
                         continue
                 for run in range(begin, end):
                     first, second = _margins(margin, runs, run)
@@ -177,18 +190,63 @@ def _scan(
                     if score.kind == MMD:
                         high, low = _lengths(total, high, low, width, lanes), 0
                     unit = _unit(score, extremes[kind, 1], first, second, window)
-                    if not _passes(total, high, low, roots, kind, unit):
-                        continue
-                    if ratio(score, _largest(total, high, low, lanes), first, second, unit) <= extremes[kind, 0]:
+                    needed = unit * skew_allowance(score, least, first)
+                    if not _passes(total, high, low, roots, kind, needed):
                         continue
                     for lane in range(lanes):
-                        excess = total[high + lane] - total[low + lane]
-                        if excess > roots[kind, lane] * unit:
+                        excess = total[np.uint64(high + lane)] - total[np.uint64(low + lane)]
+                        if excess > roots[kind, lane] * needed:
                             found = ratio(score, excess, first, second, unit)
                             if found > ratios[kind, lane]:
                                 ratios[kind, lane], roots[kind, lane] = found, np.sqrt(found)
                                 where[kind, lane, 0], where[kind, lane, 1], where[kind, lane, 2] = row, size, run
                                 _note_extremes(ratios, kind, extremes)
+
+
+@vector_inner
+def _layout(sums: np.ndarray, margins: np.ndarray, groups: np.ndarray) -> tuple[int, int]:
+    """How many sums a period has, and where the extremes of the groups start among the margins."""
+    extents = max(margins.shape[1] - 4 * (len(groups) - 1), 4)
+    return sums.shape[1] // (extents // 2 - 1), extents
+
+
+@vector_inner
+def _leaps(
+    score: Score,
+    total: np.ndarray,
+    margin: np.ndarray,
+    sums: np.ndarray,
+    margins: np.ndarray,
+    places: np.ndarray,
+    at: int,
+    stop: int,
+    roots: np.ndarray,
+    extremes: np.ndarray,
+    kind: int,
+) -> int:
+    """Add places to a window without time for as long as no sum could beat its best, and say how far that got."""
+    while at + LEAP <= stop:
+        unit = harmless_unit(score, extremes[kind, 1], margin[2], margin[3])
+        if not _leap(total, sums, places, at, roots, kind, np.float32(unit)):
+            break
+        for place in range(at, at + LEAP):
+            margin[2] += margins[_listed(places, place), 2]
+            margin[3] += margins[_listed(places, place), 3]
+        at += LEAP
+    return at
+
+
+@vector_inner
+def _rises(sums: np.ndarray, runs: np.ndarray, groups: np.ndarray, lanes: int, scratch: np.ndarray, out: np.ndarray) -> None:
+    """The most that each place adds to a run of each length, in each resample."""
+    spare = lanes + sums.shape[1]
+    for place in range(len(sums) if out.shape[1] else 0):
+        for k in range(sums.shape[1]):
+            scratch[np.uint64(lanes + k)] = sums[place, k]
+        for group in range(len(groups) - 1):
+            _highest(scratch, runs, groups[group], groups[group + 1], lanes, spare + group * lanes)
+        for k in range(out.shape[1]):
+            out[place, k] = scratch[np.uint64(spare + k)]
 
 
 @vector_inner
@@ -211,23 +269,19 @@ def _unit(score: Score, bar: float, first: float, second: float, window: tuple[f
 
 @vector_inner
 def _least_unit(
-    score: Score, bar: float, margin: np.ndarray, runs: np.ndarray, begin: int, end: int, window: tuple[float, float, float]
+    score: Score, least: float, most: float, margin: np.ndarray, at: int, window: tuple[float, float, float]
 ) -> float:
-    """Of the runs from `begin` to `end`. A unit grows with the first margin, and is monotone in the second."""
-    least, low, high = 1e300, 1e300, 0.0
-    for run in range(begin, end):
-        first, second = _margins(margin, runs, run)
-        if first >= EMPTY:
-            least, low, high = min(least, first), min(low, second), max(high, second)
-    if least == 1e300:
-        return 0.0
-    return min(_unit(score, bar, least, low, window), _unit(score, bar, least, high, window))
+    """For a group of runs. A unit grows with the first margin, and is monotone in the second."""
+    first, largest = max(margin[at], EMPTY), max(margin[at + 2], EMPTY)
+    unit = _unit(score, most, first, margin[at + 1], window)
+    if score.kind == KULLDORFF:  # whose unit grows with both
+        return unit
+    return min(unit, _unit(score, most, first, margin[at + 3], window)) * skew_allowance(score, least, largest)
 
 
 @vector_inner
-def _highest(total: np.ndarray, runs: np.ndarray, begin: int, end: int, lanes: int) -> int:
-    """Put each resample's highest sum over those runs at the end of `total`, and say where that is."""
-    out = len(total) - lanes
+def _highest(total: np.ndarray, runs: np.ndarray, begin: int, end: int, lanes: int, out: int) -> None:
+    """Put each resample's highest sum over runs of one length, or 0, into `total` from `out` on."""
     for lane in range(lanes):
         total[np.uint64(out + lane)] = 0
     for run in range(begin, end, 4):  # four at a time spares stores; the last may be taken twice
@@ -239,7 +293,6 @@ def _highest(total: np.ndarray, runs: np.ndarray, begin: int, end: int, lanes: i
             for high in highs:
                 top = np.int32(max(np.int32(top), _bits(total, high + lane, high - length + lane)))
             total[np.uint64(out + lane)] = np.int32(top).view(np.float32)
-    return out
 
 
 @vector_inner
@@ -314,15 +367,6 @@ def _leap(
 def _listed(places: np.ndarray, at: int) -> np.uint64:
     place = places[np.uint64(at)]
     return np.uint64(max(place, ~place))
-
-
-@vector_inner
-def _largest(total: np.ndarray, high: int, low: int, lanes: int) -> float:
-    """The largest difference in any resample, or 0."""
-    top = np.int32(0)
-    for lane in range(lanes):
-        top = np.int32(max(np.int32(top), _bits(total, high + lane, low + lane)))
-    return float(np.int32(top).view(np.float32))
 
 
 @vector_inner

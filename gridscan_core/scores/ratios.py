@@ -35,7 +35,9 @@ def ratio(score: Score, excess: float, first: float, second: float, unit: float)
     cases = np.rint(first + score.sign * excess)  # which undoes the rounding of float32 sums
     if score.sign * (cases - first) < 1e-9 or (score.sign > 0 and cases < FEWEST_CASES):
         return 0.0
-    return kulldorff_ratio(cases, first, score.first, first + second, (score.first + score.second) * (score.second > 0))
+    return kulldorff_ratio(
+        cases, first, score.first, first + second, (score.first + score.second) * (score.second > 0)
+    )
 
 
 @kernel
@@ -51,6 +53,13 @@ def kulldorff_ratio(
 def skew_factor(relative: float) -> float:
     """A Poisson log-likelihood ratio over its normal approximation, at this `relative` excess of cases."""
     return 2 * (_divergence(1 + relative, 1.0) - relative) / relative**2 if abs(relative) > 1e-4 else 1.0
+
+
+@vector_inner
+def skew_allowance(score: Score, least: float, first: float) -> float:
+    """By what factor a long tail raises the excess that is needed for a ratio of `least` or more, at least."""
+    skew = score.sign * score.second * np.sqrt(2 * least / first) if score.kind == NORMAL else 0.0
+    return np.sqrt(np.sqrt(1 + 2 * max(skew, 0.0) / 3))  # its square is a lower bound on 1 / skew_factor
 
 
 @vector_inner

@@ -92,7 +92,9 @@ class AdjustedSearch:
         return np.column_stack([merits[:, :signs].max(axis=1), merits[:, signs:]]).clip(0)
 
     def _measure(self, data: np.ndarray) -> np.ndarray:
-        return self._statistics(np.column_stack([scorer(data)[0].max(axis=1) for scorer in self._net_scorers]))
+        return self._statistics(
+            np.column_stack([scorer(data)[0].max(axis=1) for scorer in self._net_scorers])
+        )
 
     def test(self, seed: Seed, give_up_above: float | None, progress: Progress) -> JointTest:
         observed = self._statistics(np.array([[merit for merit, _ in self._proposals]]))[0]

@@ -58,7 +58,9 @@ class KulldorffSearch:
             return np.max(ratios, axis=(0, 2)).clip(0)[:, None]
 
         draw = plan.outcomes.draw
-        return plan.calibrate(observed, measure, draw, seed=seed, give_up_above=give_up_above, progress=progress)
+        return plan.calibrate(
+            observed, measure, draw, seed=seed, give_up_above=give_up_above, progress=progress
+        )
 
     def best(self, test: JointTest, pvalue: float) -> Cylinder | None:
         return replace(self.ranked[0][1], pvalue=pvalue) if self.ranked else None
@@ -66,9 +68,7 @@ class KulldorffSearch:
     def accept(self, test: JointTest, pvalue: float) -> Self | None:
         if len(self.found) == self.plan.max_regions or (cluster := self.best(test, pvalue)) is None:
             return None
-        return replace(
-            self, ranked=self.ranked[1:], found=(*self.found, cluster), first=self.first or test
-        )
+        return replace(self, ranked=self.ranked[1:], found=(*self.found, cluster), first=self.first or test)
 
 
 def _trials(plan: Plan) -> np.ndarray:

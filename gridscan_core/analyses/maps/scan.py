@@ -26,7 +26,6 @@ LONGEST_SHARE = 0.9  # of the periods, as in SaTScan
 PLAINLY_LARGE = (
     0.1  # the published test stops early above this p-value, where it only stands beside the default
 )
-NEGLIGIBLE = 1e-3  # a chance that any of the resamples would reach the data, below which none is drawn
 
 
 def scan_map(
@@ -164,7 +163,7 @@ def _published_test(
     """Its p-value, and its clusters if the `default` has none. No more is drawn than these need."""
     search, alpha = _independent_search(plan), default.alpha
     bound = search.pvalue_bound if isinstance(search, KulldorffSearch) else 1.0
-    if default.regions and plan.n_resamples * bound < NEGLIGIBLE:
+    if default.regions and bound < 1 / (plan.n_resamples + 1):  # the least that resamples could give
         return 1 / (plan.n_resamples + 1), ()
     test = search.test(seed.child(0), max(alpha, PLAINLY_LARGE), progress)
     if default.regions or test.pvalue > alpha or (first := search.accept(test, test.pvalue)) is None:

@@ -10,35 +10,33 @@ from gridscan_core.nulls.maps.precision import PREDICTORS
 LEVELS, BETWEEN_LEVELS = 8, 6
 FINE_LEVELS = (LEVELS - 1) * BETWEEN_LEVELS + 1
 SPLINE = CubicSpline(np.arange(LEVELS), np.eye(LEVELS))(np.arange(FINE_LEVELS) / BETWEEN_LEVELS).T.copy()
-PLACES_AT_ONCE = 12  # whose weights stay in the fastest cache while all the resamples pass
+ABREAST = 128  # maps that are whitened side by side, within the fastest cache
+SUMMED_IN_FLOAT32 = 512  # places; longer sums would lose digits
 SWEEPS = 3  # over the two covariances, each chosen in turn with the other held
 
 
 @vector_kernel
-def whitened_squares(columns: np.ndarray, table: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(columns, covariances): the sum of squares of each map in `columns` once it is whitened."""
+def whitened_squares(maps: np.ndarray, table: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(covariances, maps): the sum of squares of each column of `maps` once it is whitened."""
     count, _, width = weights.shape
-    squares, part = np.zeros((len(columns), width)), np.empty(width, np.float32)
-    for first in range(0, count, PLACES_AT_ONCE):
-        for column in range(len(columns)):
-            part[:] = 0
-            for place in range(first, min(first + PLACES_AT_ONCE, count)):
-                _add_square(part, columns, column, table, weights, place)
+    squares = np.zeros((width, maps.shape[1]))
+    part, near = np.zeros((width, ABREAST), np.float32), np.empty((PREDICTORS + 1, ABREAST), np.float32)
+    for first in range(0, maps.shape[1], ABREAST):
+        columns = min(ABREAST, maps.shape[1] - first)
+        for place in range(count):
+            for i in range(PREDICTORS + 1):
+                for column in range(columns):
+                    near[i, column] = maps[np.uint64(table[place, i]), np.uint64(first + column)]
             for k in range(width):
-                squares[column, k] += part[k]
+                for column in range(columns):
+                    white = np.float32(0)
+                    for i in range(PREDICTORS + 1):
+                        white += weights[place, i, k] * near[i, column]
+                    part[k, column] += white * white
+            if (count - 1 - place) % SUMMED_IN_FLOAT32 == 0:
+                squares[:, first : first + columns] += part[:, :columns]
+                part[:] = 0
     return squares
-
-
-@vector_inner
-def _add_square(
-    out: np.ndarray, columns: np.ndarray, column: int, table: np.ndarray, weights: np.ndarray, place: int
-) -> None:
-    row, own = np.uint64(place), np.uint64(column)
-    for k in range(len(out)):
-        white = np.float32(0)
-        for i in range(PREDICTORS + 1):
-            white += weights[row, i, k] * columns[own, np.uint64(table[row, i])]
-        out[k] += white * white
 
 
 @vector_kernel
@@ -61,7 +59,11 @@ def set_products(
     products = np.zeros((*sizes.shape, band[-1] + 1, width))
     norms, overlaps = np.zeros((*sizes.shape, width)), np.zeros((*sizes.shape, width))
     white, pull = np.zeros((count, width), np.float32), np.zeros((count, width), np.float32)
-    is_white, is_pulled, in_band = np.zeros(count, np.bool_), np.zeros(count, np.bool_), np.empty(band[-1] + 1)
+    is_white, is_pulled, in_band = (
+        np.zeros(count, np.bool_),
+        np.zeros(count, np.bool_),
+        np.empty(band[-1] + 1),
+    )
     for lane, candidate in np.ndindex(sizes.shape):
         for at in range(starts[lane, candidate], starts[lane, candidate] + sizes[lane, candidate]):
             member = max(places[at], ~places[at])
@@ -85,7 +87,7 @@ def set_products(
         for place in np.flatnonzero(is_pulled):
             in_band[:] = 0
             for layer in range(len(band)):
-                in_band[band[layer]] += in_layer[lane, candidate, layer] * layers[lane, layer, place]
+                in_band[band[layer]] += in_layer[lane, candidate, layer] * layers[place, lane, layer]
             for b in range(len(in_band)):
                 amount = in_band[b]
                 for k in range(width):

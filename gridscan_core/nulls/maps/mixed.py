@@ -12,7 +12,15 @@ from functools import cached_property
 
 import numpy as np
 
-from gridscan_core.nulls.maps.likelihood import BETWEEN_LEVELS, FINE_LEVELS, LEVELS, SPLINE, maximise, set_products, whitened_squares
+from gridscan_core.nulls.maps.likelihood import (
+    BETWEEN_LEVELS,
+    FINE_LEVELS,
+    LEVELS,
+    SPLINE,
+    maximise,
+    set_products,
+    whitened_squares,
+)
 from gridscan_core.nulls.maps.outcomes import Measurements, Outcomes
 from gridscan_core.nulls.maps.precision import CORRELATIONS, Predictors
 
@@ -91,10 +99,10 @@ class MixedModel:
 
         They are the layers' squares in each band, each set's products with them, and each set's own square.
         """
-        layers = np.ascontiguousarray(self.layers(scores).transpose(0, 2, 1))
-        columns, table = layers.reshape(-1, layers.shape[2]), self.predictors.table
-        squares = whitened_squares(columns, table, self.weights).reshape(*layers.shape[:2], -1)
-        means = (columns @ self._pulled_level).reshape(squares.shape)
+        layers, table = np.ascontiguousarray(self.layers(scores).swapaxes(0, 1)), self.predictors.table
+        maps = layers.reshape(len(layers), -1)
+        squares = whitened_squares(maps, table, self.weights).T.reshape(*layers.shape[1:], -1)
+        means = (maps.T @ self._pulled_level).reshape(squares.shape)
         products, norms, overlaps = set_products(
             layers,
             self.band,
@@ -106,7 +114,9 @@ class MixedModel:
             in_layer,
         )
         squares = self._by_band(squares - means**2 / self._mass, axis=1)
-        products -= (overlaps / self._mass)[:, :, None] * self._by_band(in_layer[..., None] * means[:, None], axis=2)
+        products -= (overlaps / self._mass)[:, :, None] * self._by_band(
+            in_layer[..., None] * means[:, None], axis=2
+        )
         return squares.clip(0), products, (norms - overlaps**2 / self._mass).clip(1e-30)
 
     def _by_band(self, amounts: np.ndarray, axis: int) -> np.ndarray:
@@ -180,7 +190,9 @@ class MixedModel:
         def draw(rng: np.random.Generator, count: int) -> np.ndarray:
             sizes = np.bincount(np.arange(count) % len(fields)).tolist()
             parts = zip(sizes, fields, strict=False)
-            return np.concatenate([self.outcomes.draw(rng, n, self._effects(rng, n, each)) for n, each in parts])
+            return np.concatenate(
+                [self.outcomes.draw(rng, n, self._effects(rng, n, each)) for n, each in parts]
+            )
 
         return draw
 
@@ -189,7 +201,9 @@ class MixedModel:
         correlations, levels = np.divmod(chosen[self.band], FINE_LEVELS)
         pattern = (np.sqrt(self.variances[levels]) * self.cosines[:, : len(levels)]).T.astype(np.float32)
         groups = [(0, pattern[:1, :1]), (1, pattern[1:])]
-        return [(self.predictors.field_weights(correlations[first]), part) for first, part in groups if part.any()]
+        return [
+            (self.predictors.field_weights(correlations[first]), part) for first, part in groups if part.any()
+        ]
 
     def _effects(
         self, rng: np.random.Generator, count: int, fields: list[tuple[np.ndarray, np.ndarray]]

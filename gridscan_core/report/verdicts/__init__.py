@@ -34,7 +34,9 @@ def verdict(result: ScanResult | MapResult | ChangesResult | TwoSampleResult, al
         return _marked(
             samples_verdict(result, alpha), sample.stream.notes, stream_scope(sample, in_order=False)
         )
-    raise InputError("verdict takes the result of scan_lattice, scan_map, detect_changes, mst_test or crossmatch_test.")
+    raise InputError(
+        "verdict takes the result of scan_lattice, scan_map, detect_changes, mst_test or crossmatch_test."
+    )
 
 
 def _marked(plain: Verdict, notes: tuple[str, ...], scope: str = "") -> Verdict:
