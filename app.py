@@ -13,6 +13,7 @@ from pages.common.visits import ending_visits, note_visit
 PAGES = {
     "home": ("Home", "home"),
     "lattice": ("Grids", "grid_on"),
+    "map": ("Maps", "location_on"),
     "stream": ("Series", "show_chart"),
     "two-samples": ("Two samples", "compare_arrows"),
     "monitor": ("Monitor", "monitor_heart"),

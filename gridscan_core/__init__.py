@@ -40,6 +40,7 @@ from gridscan_core.published.two_samples import crossmatch_test, mst_test
 from gridscan_core.report.exports.report import findings, save_report
 from gridscan_core.report.verdicts import Verdict, verdict
 from gridscan_core.simulate.lattices import population_mmd2, simulate_lattice
+from gridscan_core.simulate.maps import SimulatedMap, plant_cluster, simulate_map
 from gridscan_core.simulate.streams import simulate_stream
 from gridscan_core.simulate.whatif import inject_change, plant_disk
 from gridscan_core.stream.changes import detect_changes
@@ -57,6 +58,7 @@ __all__ = [
     "Lattice",
     "MapResult",
     "Places",
+    "SimulatedMap",
     "Stream",
     "StreamMonitor",
     "Variation",
@@ -84,6 +86,7 @@ __all__ = [
     "max_mmd_test",
     "mmd_map",
     "mst_test",
+    "plant_cluster",
     "plant_disk",
     "population_mmd2",
     "power_study",
@@ -101,6 +104,7 @@ __all__ = [
     "scm_test",
     "select_variables",
     "simulate_lattice",
+    "simulate_map",
     "simulate_risk",
     "simulate_stream",
     "smallest_detectable",

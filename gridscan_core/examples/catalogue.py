@@ -1,17 +1,21 @@
 """The examples: what is known about each, and whose it is."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Literal
+from typing import Any, Literal
 
 from gridscan_core.data import Lattice, Stream
-from gridscan_core.io import read_lattice, read_stream
+from gridscan_core.io import read_lattice, read_map, read_stream
 from gridscan_core.io.log import require
+from gridscan_core.places import Places
+
+READERS: dict[str, Callable[..., Any]] = {"lattice": read_lattice, "stream": read_stream, "map": read_map}
 
 
 @dataclass(frozen=True)
 class Example:
-    kind: Literal["lattice", "stream"]
+    kind: Literal["lattice", "stream", "map"]
     title: str
     about: str  # what is known about the data
     credit: str  # source and licence
@@ -41,6 +45,14 @@ EXAMPLES = {
         "Budai, Bock, Maier, Hornegger and Michelson (2013), from scikit-image. CC0.",
         "microaneurysms.png",
     ),
+    "sids": Example(
+        "map",
+        "Infant deaths in North Carolina",
+        "Sudden infant deaths and births in 100 counties, 1974–1984. The classic scan finds a cluster in the "
+        "south and one in the north-east.",
+        "Cressie, Statistics for Spatial Data; from libpysal, © 2007–2015 PySAL Developers, BSD 3-Clause licence.",
+        "sids.csv",
+    ),
     "nile": Example(
         "stream",
         "The Nile at Aswan, 1871–1970",
@@ -67,9 +79,9 @@ EXAMPLES = {
 }
 
 
-def load_example(name: str) -> Lattice | Stream:
+def load_example(name: str) -> Lattice | Stream | Places:
     """Read the example with this key in `EXAMPLES`."""
     require("an example", [name], list(EXAMPLES))
     example = EXAMPLES[name]
     with (files(__package__) / "data" / example.file).open("rb") as file:
-        return read_lattice(file) if example.kind == "lattice" else read_stream(file)
+        return READERS[example.kind](file)

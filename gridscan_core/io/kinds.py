@@ -11,6 +11,7 @@ from gridscan_core.io.cells.table import Table, TableOptions, parse_table
 from gridscan_core.io.formats.arrays import read_npy
 from gridscan_core.io.formats.source import PIXEL_FORMATS, Source, load
 from gridscan_core.io.log import ReadingLog
+from gridscan_core.io.places import is_map
 from gridscan_core.io.roles.across import parts_across, times_across
 from gridscan_core.io.roles.coordinates import guess_coordinates, named_coordinates, unpack_coordinates
 from gridscan_core.io.roles.located import fills_a_grid
@@ -70,6 +71,8 @@ def _any_reading(content: bytes, form: str, options: TableOptions) -> Table:
 
 def _of_table(table: Table) -> tuple[Kind, ...]:
     table = unpack_coordinates(table, ReadingLog())
+    if is_map(table):
+        return ("map",)
     times = _times(table)
     if place := named_coordinates(table):
         return _of_places(table, *place, times)

@@ -157,6 +157,12 @@ def read_map(
     return replace(places, notes=tuple(log.notes), caveats=tuple(log.caveats))
 
 
+def as_places(places: Places | pd.DataFrame) -> Places:
+    if not isinstance(places, Places | pd.DataFrame):
+        raise InputError("A map must be a DataFrame or the result of read_map, which reads files.")
+    return places if isinstance(places, Places) else read_map(places)
+
+
 def is_map(table: Table) -> bool:
     """Whether a table has positions, and cases with those who could have been cases: only a map uses these."""
     table = unpack_coordinates(table, ReadingLog())

@@ -158,7 +158,19 @@ def _scan(
         added = retry = starts[row]
         while True:
             if score.kind == KULLDORFF and width == sums.shape[1] and added >= retry:
-                added = _leaps(score, total, margin, sums, margins, places, added, stops[row], roots, extremes, row_class[row])
+                added = _leaps(
+                    score,
+                    total,
+                    margin,
+                    sums,
+                    margins,
+                    places,
+                    added,
+                    stops[row],
+                    roots,
+                    extremes,
+                    row_class[row],
+                )
                 retry = added + LEAP
             at = added
             while at < stops[row] and places[at] < 0:
@@ -199,7 +211,11 @@ def _scan(
                             found = ratio(score, excess, first, second, unit)
                             if found > ratios[kind, lane]:
                                 ratios[kind, lane], roots[kind, lane] = found, np.sqrt(found)
-                                where[kind, lane, 0], where[kind, lane, 1], where[kind, lane, 2] = row, size, run
+                                where[kind, lane, 0], where[kind, lane, 1], where[kind, lane, 2] = (
+                                    row,
+                                    size,
+                                    run,
+                                )
                                 _note_extremes(ratios, kind, extremes)
 
 
@@ -237,7 +253,9 @@ def _leaps(
 
 
 @vector_inner
-def _rises(sums: np.ndarray, runs: np.ndarray, groups: np.ndarray, lanes: int, scratch: np.ndarray, out: np.ndarray) -> None:
+def _rises(
+    sums: np.ndarray, runs: np.ndarray, groups: np.ndarray, lanes: int, scratch: np.ndarray, out: np.ndarray
+) -> None:
     """The most that each place adds to a run of each length, in each resample."""
     spare = lanes + sums.shape[1]
     for place in range(len(sums) if out.shape[1] else 0):
@@ -276,7 +294,9 @@ def _least_unit(
     unit = _unit(score, most, first, margin[at + 1], window)
     if score.kind == KULLDORFF:  # whose unit grows with both
         return unit
-    return min(unit, _unit(score, most, first, margin[at + 3], window)) * skew_allowance(score, least, largest)
+    return min(unit, _unit(score, most, first, margin[at + 3], window)) * skew_allowance(
+        score, least, largest
+    )
 
 
 @vector_inner

@@ -12,6 +12,7 @@ from pages.common.text import plain
 BADGES = {
     "found": ":orange-badge[:material/radar: Found]",
     "no evidence": ":gray-badge[:material/remove: No evidence]",
+    "uneven": ":blue-badge[:material/landscape: Uneven]",
     "undecided": ":gray-badge[:material/help: Cannot decide]",
 }
 P_VALUE = (
@@ -19,6 +20,7 @@ P_VALUE = (
     "is, the stronger the evidence. A large one does not show that nothing is there."
 )
 TERMS = {
+    "relative risk": "The relative risk is the rate inside over the rate outside: 2 means twice as likely.",
     "median": "The median is the middle value: half lie below it.",
     "standard deviation": "The standard deviation is a value's typical distance from the mean.",
     "interquartile range": "The interquartile range is the width of the middle half of the values.",

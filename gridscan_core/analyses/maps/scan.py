@@ -16,7 +16,7 @@ from gridscan_core.engine.progress import Progress, report, stage
 from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.engine.select import select
 from gridscan_core.errors import InputError
-from gridscan_core.io import read_map
+from gridscan_core.io.places import as_places
 from gridscan_core.nulls.maps.outcomes import Outcomes
 from gridscan_core.places import Places
 
@@ -89,7 +89,7 @@ def scan_map(
     >>> sorted(scan.best.members), scan.best.observed, round(scan.best.relative_risk, 2)
     (['Bladen', 'Hoke', 'Robeson', 'Scotland'], 107, 1.92)
     """
-    places = _checked(places)
+    places = as_places(places)
     if ongoing and places.periods is None:
         raise InputError("ongoing needs a column of time, and this map has none.")
     check_resamples(n_resamples, number("alpha", alpha, 0, 1))
@@ -120,12 +120,6 @@ def scan_map(
         best=result.best or next(iter(uneven), None),
         variation=adjusted.model.variation,
     )
-
-
-def _checked(places: Places | pd.DataFrame) -> Places:
-    if not isinstance(places, Places | pd.DataFrame):
-        raise InputError("scan_map takes a DataFrame or the result of read_map, which reads files.")
-    return places if isinstance(places, Places) else read_map(places)
 
 
 def _independent_search(plan: Plan) -> AdjustedSearch | KulldorffSearch:

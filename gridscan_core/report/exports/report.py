@@ -31,7 +31,8 @@ def save_report(result: Any, path: str | PathLike[str], *, title: str = TITLE, *
         The heading, such as the name of the data.
     **shown
         What to draw, if not what the page first shows. For a grid: a `band` by name, a `region` by number,
-        `planted` disks as (centre, radius), and a `probe`. For a series: the `subgraph`, or an `espm` result
+        `planted` disks as (centre, radius), and a `probe`. For a map: a `region`, and `planted` clusters as
+        (centre, size). For a series: the `subgraph`, or an `espm` result
         on it, the `level` of the matching, two variables as `axes`, and the `planted` row. For two samples:
         `alpha` and `axes`.
 

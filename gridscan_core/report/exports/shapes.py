@@ -34,7 +34,7 @@ def regions_geojson(scan: ScanResult) -> str:
                 "pvalue": region.pvalue,
                 "significant": found,
                 "difference": how(region, sure=found),
-                **_what_if(scan.cells.lattice.notes),
+                **what_if_property(scan.cells.lattice.notes),
             },
         }
         for k, region in enumerate(scan.regions, 1)
@@ -42,7 +42,7 @@ def regions_geojson(scan: ScanResult) -> str:
     return json.dumps({"type": "FeatureCollection", "features": features})
 
 
-def _what_if(notes: tuple[str, ...]) -> dict[str, str]:
+def what_if_property(notes: tuple[str, ...]) -> dict[str, str]:
     return {"what_if": planted} if (planted := what_if(notes)) else {}
 
 
@@ -63,6 +63,6 @@ def graphml(result: GraphResult, levels: int | None = None) -> bytes:
         attributes["group"] = dict(zip(result.data.rows.tolist(), groups, strict=True))
     for name, texts in attributes.items():
         nx.set_node_attributes(graph, {row: _NOT_XML.sub(" ", text) for row, text in texts.items()}, name)
-    graph.graph.update(_what_if(result.data.sample.stream.notes))
+    graph.graph.update(what_if_property(result.data.sample.stream.notes))
     nx.write_graphml(graph, out)
     return out.getvalue()

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from gridscan_core.analyses.maps.result import MapResult
-from gridscan_core.report.verdicts.maps import map_verdict
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.changes import changes_verdict
+from gridscan_core.report.verdicts.maps import map_verdict
 from gridscan_core.report.verdicts.regions import scan_verdict
 from gridscan_core.report.verdicts.samples import samples_verdict
 from gridscan_core.report.verdicts.scope import lattice_scope, map_scope, stream_scope

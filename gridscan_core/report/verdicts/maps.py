@@ -63,6 +63,10 @@ def _uneven(scan: MapResult) -> Verdict:
 
 def where(cluster: Cluster, places: Places) -> str:
     """Such as "Robeson, Hoke and Bladen, from 1985 to 1989"."""
+    return ", ".join(filter(None, [named_places(cluster, places), during(cluster, places)]))
+
+
+def named_places(cluster: Cluster, places: Places) -> str:
     count = len(cluster.indices)
     if places.names is None:
         spot = ", ".join(
@@ -74,7 +78,7 @@ def where(cluster: Cluster, places: Places) -> str:
         text = listed(
             names if count <= MOST_NAMES + 1 else [*names[:MOST_NAMES], f"{count - MOST_NAMES:,} more places"]
         )
-    return f"{text}, {during(cluster, places)}" if cluster.period else text
+    return text
 
 
 def during(cluster: Cluster, places: Places) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gridscan_core.io import read_lattice, read_stream
+from gridscan_core.io import read_lattice, read_map, read_stream
 from pages.common.upload.state import Reader
-from pages.common.upload.templates import lattice_template, stream_template
+from pages.common.upload.templates import lattice_template, map_template, stream_template
 
 _TABLES = "CSV, text, Excel, .ods, Parquet, Stata or .npy"
 
@@ -29,6 +29,14 @@ KINDS = {
         "grid",
         f"A matrix, a table of cells or points ({_TABLES}), a picture, a GeoTIFF or an ESRI ASCII grid.",
         lattice_template,
+    ),
+    "map": Kind(
+        read_map,
+        "a map",
+        "Maps",
+        "map",
+        f"A row for each place, with its position and its cases and population, or a value: {_TABLES}.",
+        map_template,
     ),
     "stream": Kind(
         read_stream,

@@ -20,6 +20,12 @@ _STAGES = (
     ("x", "y", "groups", "series", "per"),
     ("columns", "where", "combine", "cell_size", "row_labels", "sort", "adjust_for"),
 )
+# A map's cases are set against one column at most, and measured values take the place of them all.
+_AGAINST = ("population", "trials", "controls", "values")
+_RIVALS = dict.fromkeys(_AGAINST, _AGAINST) | {
+    "values": (*_AGAINST, "cases"),
+    "cases": ("values", "case_label"),
+}
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ class HeldFile:
     def correct(self, option: str, value: object) -> None:
         """Set an option, or with None leave it to be guessed."""
         stage = next((i for i, names in enumerate(_STAGES) if option in names), len(_STAGES))
-        voided = {option}.union(*_STAGES[stage + 1 :])
+        voided = {option}.union(*_STAGES[stage + 1 :], _RIVALS.get(option, ()))
         self.options = {name: kept for name, kept in self.options.items() if name not in voided}
         if value is not None:
             self.options[option] = value

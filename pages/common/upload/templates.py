@@ -3,12 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from gridscan_core.simulate.maps import simulate_map
+
 
 def lattice_template() -> str:
     values = np.random.default_rng(0).normal(10, 1, size=(12, 12))
     values[3:7, 6:10] += 3
     labels = range(1, 13)
     return pd.DataFrame(values.round(1), pd.Index(labels, name="row"), labels).to_csv()
+
+
+def map_template() -> str:
+    return simulate_map(40, size=4, risk=3.0).table.to_csv(index=False)
 
 
 def stream_template() -> str:

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from gridscan_core.analyses.maps.result import MapResult
 from gridscan_core.errors import InputError
 from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.exports.contents.grid import grid_contents
+from gridscan_core.report.exports.contents.map import map_contents
 from gridscan_core.report.exports.contents.parts import Contents, File, Picture
 from gridscan_core.report.exports.contents.samples import samples_contents
 from gridscan_core.report.exports.contents.series import series_contents
@@ -16,6 +18,7 @@ __all__ = ["Contents", "File", "Picture", "contents"]
 
 CONTENTS: dict[type, Callable[..., Contents]] = {
     ScanResult: grid_contents,
+    MapResult: map_contents,
     ChangesResult: series_contents,
     TwoSampleResult: samples_contents,
 }
