@@ -1,6 +1,6 @@
 """The small experiments behind the lessons. Where they can, they use the plainest statistic: a mean."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from gridscan_core.engine.calibrate import critical_value, pvalue
 from gridscan_core.engine.progress import Progress, report
 from gridscan_core.engine.seeds import Seed
 from gridscan_core.nulls.shuffle import Shuffle
+from gridscan_core.places import Places
 from gridscan_core.power import power_study
 from gridscan_core.published.espm import espm_test
 from gridscan_core.published.jjs import jjs_test
@@ -18,6 +19,11 @@ from gridscan_core.simulate.lattices import SimulatedLattice, disk_mask, simulat
 from gridscan_core.simulate.streams import NOISES, simulate_stream
 
 RADII = (1, 1.5, 2, 3, 4, 6, 8)
+
+
+def without_population(places: Places) -> Places:
+    """The map as it is taken by one who only counts the cases: as if as many people lived everywhere."""
+    return replace(places, population=np.ones(len(places.population)))
 
 
 def lineup(simulated: SimulatedLattice, count: int, rng: int) -> tuple[np.ndarray, int]:

@@ -85,7 +85,7 @@ class Places:
         return rows
 
     def called(self, indices: Iterable[int]) -> tuple[str | int, ...]:
-        """What the user calls these places: their names, or else their rows (with time, the first of each)."""
+        """The names of these places, or else their rows in the table (with time, the first of each)."""
         indices = list(indices)
         if self.names is not None:
             return tuple(self.names[index] for index in indices)

@@ -82,7 +82,8 @@ def test_the_core_has_its_examples_and_does_not_load_streamlit(scripts, tmp_path
 import importlib.util, sys
 import gridscan_core as gs
 assert gs.__file__.startswith(sys.prefix), gs.__file__
-assert all(gs.load_example(name).values.size for name in gs.EXAMPLES)
+assert all(gs.load_example(name).values.size for name in gs.EXAMPLES if name != "sids")
+assert len(gs.load_example("sids")) == 100
 assert "streamlit" not in sys.modules
 assert not importlib.util.find_spec("app") and not importlib.util.find_spec("pages")
 """

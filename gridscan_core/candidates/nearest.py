@@ -1,4 +1,4 @@
-"""Windows on a map: a centre's nearest places, by distance for a disk and by stretched distance for an ellipse."""
+"""Windows on a map: a centre's nearest places, by a distance that is stretched for an ellipse."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from gridscan_core.ground import Ground, stretch
 # Each shape's aspect, and the angle of its longer axis. Thinner ellipses need more angles to miss nothing.
 SHAPES = ((1, 0), *((2, angle) for angle in range(0, 180, 45)), *((4, angle) for angle in range(0, 180, 30)))
 FAMILIES = {"any": range(len(SHAPES)), "disk": range(1), "ellipse": range(1, len(SHAPES))}
-# In the net, a window holds at least so many centres of windows of its size. Ellipses also cover for each other.
+# In the net, a window holds at least so many centres of windows of its size. Ellipses overlap more.
 DISK_CENTERS, ELLIPSE_CENTERS = 32, 10
 GROWTH = 1.1  # from one size of the net to the next
 SMALLEST_ELLIPSE = 4  # places; fewer have no shape to speak of
@@ -98,7 +98,7 @@ class Neighbourhoods:
 
 
 def _nearest(points: np.ndarray, centers: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """For some centres at a time, more than `size` squared distances in order, with the place in the last bits.
+    """For a few centres at once, over `size` squared distances in order, with the place in the last bits.
 
     Sorting such keys is several times faster than sorting places by their distances.
     """

@@ -50,7 +50,8 @@ EXAMPLES = {
         "Infant deaths in North Carolina",
         "Sudden infant deaths and births in 100 counties, 1974–1984. The classic scan finds a cluster in the "
         "south and one in the north-east.",
-        "Cressie, Statistics for Spatial Data; from libpysal, © 2007–2015 PySAL Developers, BSD 3-Clause licence.",
+        "Cressie, Statistics for Spatial Data; from libpysal, © 2007–2015 PySAL Developers, "
+        "BSD 3-Clause licence.",
         "sids.csv",
     ),
     "nile": Example(

@@ -1,4 +1,4 @@
-"""People's own files in, a `Lattice`, `Stream` or `Places` out, in three stages: `formats`, `cells` and `roles`."""
+"""People's own files in, a `Lattice`, `Stream` or `Places` out, by way of `formats`, `cells` and `roles`."""
 
 from gridscan_core.io.cells.columns import as_text, is_number, is_text, is_whole
 from gridscan_core.io.cells.table import Table, TableOptions

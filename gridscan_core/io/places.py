@@ -10,7 +10,7 @@ import pandas as pd
 from gridscan_core.errors import InputError
 from gridscan_core.io import limits
 from gridscan_core.io.cells.columns import as_text, is_number
-from gridscan_core.io.cells.table import Table, TableOptions
+from gridscan_core.io.cells.table import MOST_LABELS, Table, TableOptions
 from gridscan_core.io.formats.source import Source
 from gridscan_core.io.log import ReadingLog, counted, listed
 from gridscan_core.io.roles.coordinates import (
@@ -28,7 +28,6 @@ from gridscan_core.io.table import read_table
 from gridscan_core.places import Places
 
 FEWEST_PLACES = 4  # with fewer, a cluster and the rest cannot both have two
-MOST_LEVELS = 20  # a column of numbers with more is cut into classes
 CLASSES, ROWS_IN_A_CLASS = 10, 10  # deciles, or fewer classes where those would be nearly empty
 
 
@@ -118,7 +117,8 @@ def read_map(
     """
     log = log or ReadingLog()
     written = TableOptions(sheet, separator, encoding, decimal, header_row, missing, codes, nondetects)
-    table = read_table(source, replace(written, most_rows=limits.MAX_MAP_ROWS), log)
+    labels = tuple([adjust_for] if isinstance(adjust_for, str) else adjust_for or ())
+    table = read_table(source, replace(written, most_rows=limits.MAX_MAP_ROWS, labels=labels), log)
     all_rows = table.frame.index
     table = replace(table, frame=select_rows(table.frame, as_where(where), log))
     table, at = _located(table, y, x, degrees, log)
@@ -164,7 +164,7 @@ def as_places(places: Places | pd.DataFrame) -> Places:
 
 
 def is_map(table: Table) -> bool:
-    """Whether a table has positions, and cases with those who could have been cases: only a map uses these."""
+    """Whether a table has positions, and cases with those who could have been cases, as only maps do."""
     table = unpack_coordinates(table, ReadingLog())
     found = named_coordinates(table)
     return found is not None and holds_cases_at_risk(table.frame.drop(columns=list(found)))
@@ -202,7 +202,7 @@ def _strata(known: pd.DataFrame, log: ReadingLog) -> np.ndarray:
     labels = {}
     for name, column in known.items():
         labels[name] = as_text(column)
-        if is_number(column) and column.nunique() > MOST_LEVELS:
+        if is_number(column) and column.nunique() > MOST_LABELS:
             count = int(np.clip(len(column) // ROWS_IN_A_CLASS, 2, CLASSES))
             labels[name] = pd.qcut(column, count, labels=False, duplicates="drop")
             log.note(

@@ -1,6 +1,6 @@
 """The likelihood ratio of a cluster against the ordinary variation of a map.
 
-A scan under the data's own covariance proposes a few cylinders of unlike size and shape. Each proposal is then scored
+A scan under the data's own covariance proposes a few cylinders of unlike size and shape. Each is then scored
 by the likelihood with it over the likelihood without it, the covariance being fitted afresh for both. So a
 cluster cannot pass for variation and hide itself, and every resample gets the same favour.
 """

@@ -21,7 +21,7 @@ CACHE_LINE = 16  # float32 numbers
 
 @dataclass(frozen=True, eq=False)
 class Cylinders:
-    """Every window with every run of periods. A cylinder's class is the sum of its row's, size's and run's."""
+    """Every window with every run of periods. Its class is the sum of its row's, size's and run's."""
 
     windows: Windows
     runs: np.ndarray  # in order of length; those of one length have one class
@@ -78,7 +78,7 @@ class Cylinders:
         return np.flatnonzero(np.diff(np.diff(self.runs)[:, 0], prepend=0, append=0))
 
     def _running(self, margins: np.ndarray) -> np.ndarray:
-        """For each place, its two margins up to each edge between periods, then their extremes in each group."""
+        """Each place's two margins up to each edge between periods, then their extremes in each group."""
         running = np.pad(margins.cumsum(axis=2), ((0, 0), (0, 0), (1, 0))).transpose(1, 2, 0)
         parts = [running]
         for runs in np.split(self.runs, self._groups[1:-1]) if margins.shape[2] > 1 else ():
@@ -87,7 +87,7 @@ class Cylinders:
         return np.ascontiguousarray(np.hstack(parts).reshape(len(running), -1))
 
     def sums(self, best: "Best", values: np.ndarray) -> np.ndarray:
-        """The sum of `values`, of shape (resamples or 1, places, periods), in each of the `best` cylinders."""
+        """The sum of `values`, of shape (resamples or 1, places, periods), in the `best` cylinders."""
         values = np.ascontiguousarray(values, float)
         return _sums(
             self.windows.places, self.windows.starts[best.row], best.size, self.runs[best.run], values
@@ -111,7 +111,7 @@ class Best:
 
 
 def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """Zeros that start at a cache line. Vectors that straddle two lines are several times slower to add to."""
+    """Zeros that start at a cache line. Vectors that straddle two are several times slower to add to."""
     size = int(np.prod(shape))
     room = np.zeros(size + CACHE_LINE, np.float32)
     start = -(room.ctypes.data // room.itemsize) % CACHE_LINE
@@ -240,7 +240,7 @@ def _leaps(
     extremes: np.ndarray,
     kind: int,
 ) -> int:
-    """Add places to a window without time for as long as no sum could beat its best, and say how far that got."""
+    """Add places to a window without time while no sum could beat its best, and say how far that got."""
     while at + LEAP <= stop:
         unit = harmless_unit(score, extremes[kind, 1], margin[2], margin[3])
         if not _leap(total, sums, places, at, roots, kind, np.float32(unit)):
@@ -275,7 +275,7 @@ def _margins(margin: np.ndarray, runs: np.ndarray, run: int) -> tuple[float, flo
 
 @vector_inner
 def _unit(score: Score, bar: float, first: float, second: float, window: tuple[float, float, float]) -> float:
-    """A unit such that the ratio is at most (excess / unit)². `window` has its norms and its whole product form."""
+    """A unit such that the ratio is at most (excess / unit)². `window` has its norms and product form."""
     if score.kind == KULLDORFF:
         return harmless_unit(score, bar, first, second)
     if score.kind == MMD:
@@ -316,7 +316,7 @@ def _highest(total: np.ndarray, runs: np.ndarray, begin: int, end: int, lanes: i
 
 
 @vector_inner
-def _bits(total: np.ndarray, high: int, low: int) -> int:
+def _bits(total: np.ndarray, high: int, low: int) -> np.int32:
     """A difference. The bits of positive floats keep their order as integers, whose maxima vectorise."""
     return np.float32(total[np.uint64(high)] - total[np.uint64(low)]).view(np.int32)
 

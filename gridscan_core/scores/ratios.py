@@ -57,7 +57,7 @@ def skew_factor(relative: float) -> float:
 
 @vector_inner
 def skew_allowance(score: Score, least: float, first: float) -> float:
-    """By what factor a long tail raises the excess that is needed for a ratio of `least` or more, at least."""
+    """The least factor by which a long tail raises the excess that a ratio of `least` or more needs."""
     skew = score.sign * score.second * np.sqrt(2 * least / first) if score.kind == NORMAL else 0.0
     return np.sqrt(np.sqrt(1 + 2 * max(skew, 0.0) / 3))  # its square is a lower bound on 1 / skew_factor
 

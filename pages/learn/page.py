@@ -1,9 +1,9 @@
-"""Eight short lessons."""
+"""Short lessons."""
 
 import streamlit as st
 
 from pages.common.controls import switch
-from pages.learn import chance, grids, series
+from pages.learn import chance, grids, maps, series
 
 LESSONS = {
     "Spot it": chance.spot,
@@ -14,6 +14,7 @@ LESSONS = {
     "Pairs": series.pairs,
     "Promises": series.promises,
     "Smooth noise": grids.smooth,
+    "Counts": maps.counts,
 }
 
 with st.container(horizontal_alignment="center"), st.container(width=1220, gap="xsmall"):

@@ -22,7 +22,7 @@ def _generated() -> Source:
     about = "How many times the usual risk the people of one district run. At 1 there is no cluster."
     options: dict[str, Any] = {"risk": slider("Relative risk", "map_risk", (0.0, 4.0), 2.0, 0.1, help=about)}
     options["size"] = slider("Places in the district", "map_size", (1, 30), 12, 1)
-    about = "How much rates differ from place to place with no cluster: the standard deviation of their logarithm."
+    about = "How much rates differ between places with no cluster. 0.2 means by about 20%."
     options["variation"] = slider("Ordinary variation", "map_variation", (0.0, 0.6), 0.0, 0.05, help=about)
     options["rng"] = noise_seed()
     with st.expander("More about the map"):
@@ -61,7 +61,7 @@ def expert_settings(places: gs.Places) -> dict[str, Any]:
         }
         if places.periods is not None:
             options["max_duration"] = share("Largest share of the time", "max_duration")
-        about = "Real rates differ from place to place with no cluster. Off, and with disks, this is SaTScan's scan."
+        about = "Real rates differ with no cluster at all. Off, and with disks, this is SaTScan's scan."
         varies = toggle("Allow for ordinary variation", "dependence", True, help=about)
         options["dependence"] = "auto" if varies else "none"
         return options | {"alpha": false_alarm_rate(), **resampling(dependence=False)}

@@ -3,11 +3,14 @@ import pytest
 from gridscan_core.data import Lattice, Stream
 from gridscan_core.errors import InputError
 from gridscan_core.examples import EXAMPLES, load_example
+from gridscan_core.places import Places
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_loads_as_its_kind(name):
-    assert isinstance(load_example(name), Lattice if EXAMPLES[name].kind == "lattice" else Stream)
+    assert isinstance(
+        load_example(name), {"lattice": Lattice, "stream": Stream, "map": Places}[EXAMPLES[name].kind]
+    )
 
 
 def test_what_is_said_of_them_is_so():

@@ -19,11 +19,15 @@ VIEWS = {
     "a generated series": ("stream", SERIES),
     "an example series": ("stream", {"inject": "A jump", "resamples": "199"}),
     "two samples": ("two_samples", SERIES | {"samples": "Generate"}),
+    "a generated map": (
+        "map",
+        {"map": "Generate", "map_places": "50", "map_weeks": "4", "plant": "3", "resamples": "199"},
+    ),
     "a monitor": ("monitor", SERIES),
     "a monitor on an example": ("monitor", {"inject": "A jump"}),
 }
 # These choose other data.
-DATA = {"grid", "series", "samples", "grid_example", "series_example", "samples_example"}
+DATA = {"grid", "series", "samples", "grid_example", "series_example", "samples_example", "map", "plant"}
 
 
 def script(root, page):

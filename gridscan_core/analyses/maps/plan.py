@@ -22,8 +22,8 @@ FEWEST_ABREAST, MOST_ABREAST = 8, 128  # resamples: from one vector of floats to
 COST = 1e6  # nanoseconds of a resample: enough that the engine uses threads, and joins no large batches
 DECIMALS = 9  # of a score, so that ratios which tie still do after rescaling
 ELLIPSE_PENALTY = 2.5  # in log-likelihood, for the freedom of its aspect and angle
-# A difference in distribution must lead by so many standard deviations. It then takes little from the chance of
-# finding the usual thing, another level.
+# A difference in distribution must lead by so many standard deviations. It then takes little from the
+# chance of finding the usual thing, another level.
 MMD_LEAD = 1.0
 
 
@@ -87,7 +87,7 @@ class Plan:
 
         `measure` gives a row like `observed` for each of a batch of data from `draw`.
         """
-        size = max(np.prod(self.places.shape), len(self.places.place))
+        size = max(self.outcomes.expected.size, len(self.places.place))
         fitting = 2 ** int(np.log2(NUMBERS_IN_A_BATCH / size + 1))
         null = _Batches(draw, int(np.clip(fitting, FEWEST_ABREAST, MOST_ABREAST)))
         test = joint_test(

@@ -83,8 +83,8 @@ class MapResult:
     Attributes
     ----------
     statistic : float
-        The largest log-likelihood ratio of a window against the variation that is allowed for, less 2.5 for an
-        ellipse. For cases with ``dependence="none"`` it is Kulldorff's.
+        The largest log-likelihood ratio of a window against the variation that is allowed for, less 2.5 for
+        an ellipse. For cases with ``dependence="none"`` it is Kulldorff's.
     pvalue : float
         Of the hypothesis that there is no cluster.
     pvalue_independent : float

@@ -56,7 +56,7 @@ def scan_map(
     max_population : float
         The largest share of the population in a cluster, up to 0.5.
     max_duration : float
-        The largest share of the periods in a cluster, up to 0.9. The default search also tries all the periods.
+        The largest share of the periods in a cluster, up to 0.9. The default also tries all at once.
     ongoing : bool
         Whether to try only clusters that reach the last period.
     max_regions : int
@@ -79,8 +79,8 @@ def scan_map(
 
     References
     ----------
-    Kulldorff, "A spatial scan statistic". Kulldorff, Athas, Feuer, Miller and Key, "Evaluating cluster alarms".
-    Loh and Zhu, "Accounting for spatial correlation in the scan statistic".
+    Kulldorff, "A spatial scan statistic".
+    Kulldorff, Athas, Feuer, Miller and Key, "Evaluating cluster alarms".
 
     Examples
     --------

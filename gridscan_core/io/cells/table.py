@@ -27,6 +27,7 @@ from gridscan_core.io.formats.source import PIXEL_FORMATS
 from gridscan_core.io.formats.workbook import read_workbook
 from gridscan_core.io.log import ReadingLog, counted, listed
 
+MOST_LABELS = 24  # of a column of classes, such as ages in steps of five years
 _DECIMAL_SAMPLE = 20_000  # cells
 
 
@@ -41,6 +42,7 @@ class TableOptions:
     codes: bool | None = None
     nondetects: bool | None = None
     most_rows: int = limits.MAX_TABLE_ROWS
+    labels: tuple[str, ...] = ()  # columns of classes, in which "under 65" and "65+" must not both become 65
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,9 @@ def _from_sheet(sheet: Sheet, options: TableOptions, log: ReadingLog) -> Table:
     texts = (
         (name, sheet.text.take(sheet.positions[body.rows, j])) for name, j in zip(names, used, strict=True)
     )
-    columns = _typed(texts, body.rows + 1, AmountReader(decimal, options.nondetects, log), log)
+    columns = _typed(
+        texts, body.rows + 1, AmountReader(decimal, options.nondetects, log), options.labels, log
+    )
     if body.tables is not None:
         columns[stacked] = pd.array(body.tables, "str")
     frame = _with_gaps(pd.DataFrame(columns, body.rows + 1, copy=False), sheet, body.header is not None, log)
@@ -106,7 +110,7 @@ def table_from_frame(frame: pd.DataFrame, options: TableOptions, log: ReadingLog
     frame = frame.set_axis(names, axis=1).set_axis(rows)
     columns = {name: plain_type(column) for name, column in frame.items()}
     texts = {
-        name: _without_missing_word(pa.array(column.fillna("").str.strip(), pa.large_string()), options, log)
+        name: _without_missing_word(_as_array(column), options, log)
         for name, column in columns.items()
         if is_text(column)
     }
@@ -114,17 +118,29 @@ def table_from_frame(frame: pd.DataFrame, options: TableOptions, log: ReadingLog
         sample = pa.concat_arrays([_spread(text) for text in texts.values()])
         amounts = AmountReader(choose_decimal(sample, ",", options.decimal, log), options.nondetects, log)
         labels = [name for name in texts if frame[name].dtype == "category" and frame[name].nunique() <= 50]
-        columns |= _typed(((n, text) for n, text in texts.items() if n not in labels), rows, amounts, log)
+        columns |= _typed(
+            ((n, text) for n, text in texts.items() if n not in labels), rows, amounts, options.labels, log
+        )
     return Table(pd.DataFrame(columns, index=rows), _unnamed(names, written))
 
 
+def _as_array(column: pd.Series) -> pa.Array:
+    """In one piece, though a frame that was joined from several keeps its text in as many."""
+    return pa.table({"text": column.fillna("").str.strip()})["text"].cast(pa.large_string()).combine_chunks()
+
+
 def _typed(
-    texts: Iterable[tuple[str, pa.Array]], rows: np.ndarray, amounts: AmountReader, log: ReadingLog
+    texts: Iterable[tuple[str, pa.Array]],
+    rows: np.ndarray,
+    amounts: AmountReader,
+    labels: tuple[str, ...],
+    log: ReadingLog,
 ) -> dict[str, Any]:
     columns = {}
     for name, text in texts:
         values = read_angles(name, text)
-        values = amounts.read(name, text, rows) if values is None else values
+        if values is None and not (name in labels and len(text.unique()) <= MOST_LABELS):
+            values = amounts.read(name, text, rows)
         columns[name] = (
             tidy_text(pd.Series(text, dtype="str", name=name), log).array if values is None else values
         )

@@ -50,7 +50,7 @@ def set_products(
     sets: tuple[np.ndarray, np.ndarray, np.ndarray],
     in_layer: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Inner products of each whitened set, for every covariance: with each band's layers, itself and the level.
+    """Each whitened set's inner products with each band's layers, itself and the level, by covariance.
 
     With whitening W, the pull of a set s is WᵀWs, which is 0 but for the places near it.
     """
@@ -69,10 +69,10 @@ def set_products(
             member = max(places[at], ~places[at])
             loading = loadings[member]
             for entry in range(bounds[member], bounds[member + 1]):
-                place, i = divmod(np.uint64(users[entry]), np.uint64(PREDICTORS + 1))
-                is_white[place] = True
+                user, slot = divmod(np.uint64(users[entry]), np.uint64(PREDICTORS + 1))
+                is_white[user] = True
                 for k in range(width):
-                    white[place, k] += weights[place, i, k] * loading
+                    white[user, k] += weights[user, slot, k] * loading
             for k in range(width):
                 overlaps[lane, candidate, k] += pulled_level[member, k] * loading
         for place in np.flatnonzero(is_white):
@@ -106,7 +106,7 @@ def maximise(
     freedom: float,
     spline: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From the squares, products and norms, the best log-likelihood, the set's shift, and the two options that gave them.
+    """The best log-likelihood, the set's shift, and the two options that gave them, from what was `found`.
 
     Each has a row for each resample, and a column for no set and then one for each set. There are `options`
     for band 0 and for the later bands, whose rows give each band its covariance. Where `freedom` is not 0,

@@ -90,7 +90,7 @@ class MixedModel:
         repeats, freedom = np.zeros(len(scores)), 0
         if isinstance(self.outcomes, Measurements):  # which have a scale of their own
             repeats, freedom = self.outcomes.within_cells(scores)
-            freedom += (np.count_nonzero(self.totals) - 1) * len(self.band)
+            freedom += (int(np.count_nonzero(self.totals)) - 1) * len(self.band)
         in_band = self._by_band(in_layer**2, axis=-1)
         return maximise(found, in_band, self._determinants, self._options, repeats, float(freedom), SPLINE)
 
@@ -148,7 +148,7 @@ class MixedModel:
         return np.vstack([levels + FINE_LEVELS * correlation for correlation in range(len(CORRELATIONS))])
 
     def _chosen(self, sets: Sets) -> np.ndarray:
-        """For each band, its correlation and fine level as one number, in the data with the last of `sets`."""
+        """For each band, its correlation and fine level as one number, for the data with the last set."""
         choices = self._fit(self.outcomes.scores(self.outcomes.observed), sets)[2][0, -1]
         return np.concatenate([options[at] for options, at in zip(self._options, choices, strict=True)])
 
@@ -231,7 +231,7 @@ class Variation:
     range : float
         The distance over which neighbours resemble each other, or 0 if they do not.
     trend : bool
-        Whether the map as a whole rises and falls in time by more than chance. That is allowed for either way.
+        Whether the map as a whole rises and falls in time by more than chance. Any trend is allowed for.
     """
 
     lasting: float

@@ -41,8 +41,9 @@ class Outcomes(ABC):
     @staticmethod
     def of(places: Places, *, trend: bool) -> "Outcomes":
         """Adjusted for the strata, and with `trend` for what all places share in each period."""
-        kind = {"poisson": Counts, "bernoulli": Trials, "values": Measurements}[places.model]
-        return kind(places, [places.stratum, *[places.period] * (trend and places.shape[1] > 1)])
+        return KINDS[places.model](
+            places, [places.stratum, *[places.period] * (trend and places.shape[1] > 1)]
+        )
 
     def allowing_for(self, inside: np.ndarray) -> "Outcomes":
         """With a level of their own for the cells where `inside` is true."""
@@ -239,7 +240,10 @@ class Measurements(Outcomes):
         return (self.normal @ self.normal - between).clip(0), int(repeats)
 
 
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+KINDS: dict[str, type[Outcomes]] = {"poisson": Counts, "bernoulli": Trials, "values": Measurements}
+
+
+def _ratio(above: np.ndarray, below: np.ndarray | float) -> np.ndarray:
     """0 where there is nothing to divide by."""
     return above / np.where(below > 0, below, np.inf)
 

@@ -17,7 +17,7 @@ from gridscan_core.ground import Ground
 PREDICTORS = 10  # more hardly change the likelihood of an exponential covariance
 NOISELESS = 1e4  # a variance so far above the noise that only coincident places still need the noise
 # The correlations that are tried: a range, from 0 for the places' usual spacing to 1 for the map's radius;
-# the share of the variance that neighbours have in common; and whether it is smooth (Matérn 3/2) or exponential.
+# the share of the variance that neighbours share; and 1 if it is smooth (Matérn 3/2), 0 if exponential.
 CORRELATIONS = (
     (0, 0, 0),
     (0, 1, 0),
@@ -71,7 +71,7 @@ class Predictors:
         return table
 
     def weights(self, loadings: np.ndarray, correlations: np.ndarray, variances: np.ndarray) -> np.ndarray:
-        """(places, PREDICTORS + 1, correlations × variances), for unit noise plus `loadings` times a field."""
+        """(places, PREDICTORS + 1, correlations × variances), for unit noise + `loadings` × a field."""
         return _weights(self.ground.points, self.table, loadings, correlations, variances)
 
     def precision(self, weights: np.ndarray) -> sparse.csr_array:
@@ -109,7 +109,7 @@ def _weights(
     correlations: np.ndarray,
     variances: np.ndarray,
 ) -> np.ndarray:
-    """For each place, the last row of the inverse Cholesky factor of its own and its predictors' covariance."""
+    """For each place, the last row of the inverse Cholesky factor of its and its predictors' covariance."""
     size, levels = table.shape[1], len(variances)
     width = len(correlations) * levels
     out = np.empty((len(table), size, width), np.float32)

@@ -15,12 +15,16 @@ DECIMALS = 9  # of a degree: a tenth of a millimetre
 
 
 def geometry(mask: np.ndarray, lattice: Lattice) -> dict[str, Any]:
+    return multipolygon(_rings(mask, lattice))
+
+
+def multipolygon(rings: list[list[np.ndarray]]) -> dict[str, Any]:
     """A MultiPolygon as RFC 7946 prescribes: cut at 180°, with outlines anticlockwise and holes clockwise."""
     import shapely
 
     parts = [
         _enclosed(outline).difference(shapely.union_all([_enclosed(hole) for hole in holes]))
-        for outline, *holes in _rings(mask, lattice)
+        for outline, *holes in rings
     ]
     whole = shapely.union_all(parts, grid_size=10.0**-DECIMALS)
     polygons = [part for part in shapely.get_parts(whole) if part.area]

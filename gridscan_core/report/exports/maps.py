@@ -10,7 +10,8 @@ import pandas as pd
 from gridscan_core.analyses.maps.result import Cluster, MapResult
 from gridscan_core.errors import InputError
 from gridscan_core.places import Places
-from gridscan_core.report.exports.shapes import DECIMALS, what_if_property
+from gridscan_core.report.exports.globe import DECIMALS, multipolygon
+from gridscan_core.report.exports.shapes import what_if_property
 from gridscan_core.report.verdicts.maps import evidence, named_places
 from gridscan_core.report.verdicts.words import when
 
@@ -92,17 +93,7 @@ def _point(longitude: float, latitude: float) -> dict[str, Any]:
 
 
 def _window(cluster: Cluster) -> dict[str, Any]:
-    """Cut at the date line: each part is the outline moved by whole turns and pressed into ±180°."""
-    if not cluster.radius:
-        return _point(*cluster.center)
-    rings = []
-    for turn in (0, -360, 360):
-        longitude, latitude = cluster.outline[:, 0] + turn, cluster.outline[:, 1]
-        if (np.abs(longitude) < 180).any():
-            near = latitude[np.abs(longitude) < 180]
-            ring = np.column_stack([longitude.clip(-180, 180), latitude.clip(near.min(), near.max())])
-            rings.append([ring.round(DECIMALS).tolist()])
-    return {"type": "MultiPolygon", "coordinates": rings}
+    return multipolygon([[cluster.outline]]) if cluster.radius else _point(*cluster.center)
 
 
 def records_table(places: Places, most: int | None = None) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from gridscan_core.analyses.maps.result import Cluster, MapResult
 from gridscan_core.ground import Ground
+from gridscan_core.nulls.maps.outcomes import Outcomes
 from gridscan_core.places import Places
 from gridscan_core.report.figures import distributions
 from gridscan_core.report.figures.style import (
@@ -56,19 +57,19 @@ def cluster_map(
         _values(places, observed, people) if places.model == "values" else _ratios(observed, expected)
     )
     members = np.concatenate([np.zeros(0, int), *(cluster.indices for cluster in clusters)])
-    name, dash = ("Cluster", "solid") if scan.regions else ("Best candidate (not a finding)", "dot")
-    if scan.uneven:
-        name, dash = "Stands out by the published scan alone", "dash"
-    rings = [
-        line(*cluster.outline.T, FOUND, name * (k == 0), width=3, dash=dash, hoverinfo="skip")
-        for k, cluster in enumerate(clusters)
-    ]
-    rings += [planted_ring(places, *each) for each in planted]
+    rings = [*found_rings(scan), *(planted_ring(places, *each) for each in planted)]
     labels = [_label(cluster, str(k)) for k, cluster in enumerate(clusters, 1) if len(clusters) > 1]
     return _map(places, [_dots(places, colours, hovers, members), *rings], height, labels)
 
 
-def counts_map(places: Places, *, height: int = 560) -> go.Figure:
+def rates_map(places: Places, rings: Sequence[Trace] = (), *, height: int = 560) -> go.Figure:
+    """The places coloured by observed over expected, before any scan."""
+    outcomes = Outcomes.of(places, trend=False)
+    colours, hovers = _ratios(outcomes.observed[0].sum(axis=1), outcomes.expected.sum(axis=1))
+    return _map(places, [_dots(places, colours, hovers, np.zeros(0, int)), *rings], height)
+
+
+def counts_map(places: Places, rings: Sequence[Trace] = (), *, height: int = 560) -> go.Figure:
     """The places coloured by their cases alone, as a map that misleads has them."""
     cases = places.total(places.outcome).sum(axis=1)
     colours = {
@@ -77,10 +78,16 @@ def counts_map(places: Places, *, height: int = 560) -> go.Figure:
         "cmin": 0,
         "cmax": np.quantile(cases, 0.97),
     }
+    colours |= {"colorbar": _bar("Cases")}
     hovers = [f"{count:,.0f} cases" for count in cases]
-    return _map(
-        places, [_dots(places, colours | {"colorbar": _bar("Cases")}, hovers, np.zeros(0, int))], height
-    )
+    return _map(places, [_dots(places, colours, hovers, np.zeros(0, int)), *rings], height)
+
+
+def found_rings(scan: MapResult) -> list[Trace]:
+    name, dash = ("Cluster", "solid") if scan.regions else ("Best candidate (not a finding)", "dot")
+    if scan.uneven:
+        name, dash = "Stands out by the published scan alone", "dash"
+    return [_ring(cluster.outline, FOUND, name * (k == 0), dash) for k, cluster in enumerate(scan.shown)]
 
 
 def planted_ring(places: Places, center: int, size: int) -> Trace:
@@ -88,7 +95,11 @@ def planted_ring(places: Places, center: int, size: int) -> Trace:
     radius = ground.reach(center, 1, 0)[nearest(ground, center, size)].max()
     outline = ground.outline(center, radius, 1, 0)
     marks = {"mode": "markers", "marker": {"symbol": "x", "size": 12, "color": TRUTH}} if not radius else {}
-    return line(*outline.T, TRUTH, "Planted", width=3, dash="dash", hoverinfo="skip", **marks)
+    return _ring(outline, TRUTH, "Planted", "dash") | marks
+
+
+def _ring(outline: np.ndarray, colour: str, name: str, dash: str) -> Trace:
+    return line(outline[:, 0], outline[:, 1], colour, name, width=3, dash=dash, hoverinfo="skip")
 
 
 def _ratios(observed: np.ndarray, expected: np.ndarray) -> tuple[dict[str, Any], list[str]]:

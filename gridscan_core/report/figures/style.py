@@ -115,4 +115,5 @@ def bare(picture: go.Figure, height: int) -> go.Figure:
     )
     if picture.layout.meta:
         picture.layout.meta = picture.layout.meta | {"frame": (0, 0)}
+    picture.update_traces(marker_showscale=False, selector={"mode": "markers"})
     return picture.update_traces(showscale=False, selector={"type": "heatmap"})

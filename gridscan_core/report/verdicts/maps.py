@@ -54,8 +54,8 @@ def _uneven(scan: MapResult) -> Verdict:
     else:
         reason = "The default scan also allows for other shapes and for ordinary variation, and falls short"
     why = (
-        f"{test} calls this a cluster ({p_text(scan.pvalue_independent)}), but it assumes that nothing but chance "
-        f"makes places differ. {reason} ({p_text(scan.pvalue)})."
+        f"{test} calls this a cluster ({p_text(scan.pvalue_independent)}), but it assumes that "
+        f"nothing but chance makes places differ. {reason} ({p_text(scan.pvalue)})."
     )
     details = f"There, {evidence(first, places)}.", *_further(others, places), *_adjusted(places)
     return Verdict("uneven", headline, details, why)
@@ -112,7 +112,7 @@ def evidence(cluster: Cluster, places: Places) -> str:
 
 
 def _plain(coordinate: float) -> str:
-    return f"{coordinate:.{max(5, len(str(int(abs(coordinate)))))}g}".replace("-", "−")
+    return f"{coordinate:.{max(5, len(str(int(abs(coordinate)))))}g}"
 
 
 def _how_many(scan: MapResult) -> str:

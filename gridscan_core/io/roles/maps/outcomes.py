@@ -132,8 +132,8 @@ def _counted_column(frame: pd.DataFrame, against: str, log: ReadingLog) -> str:
         )
     if not found:
         raise InputError(
-            f"“{against}” gives those at risk, but no column counts the cases. A rate is no substitute, since it "
-            "swings most where few people live. Add the counts, or choose a column of measurements (values)."
+            f"“{against}” gives those at risk, but no column counts the cases. A rate is no substitute, "
+            "since it swings most where few people live. Add the counts, or choose measurements (values)."
         )
     return found[0]
 
@@ -225,8 +225,8 @@ def _measured_column(plain: Sequence[str], cases: str | None, log: ReadingLog) -
         log.ask("population", others, f"{question}, or else a column of measurements (values).")
     if not others:
         raise InputError(
-            "A map sets cases against a population or controls, or compares measured values, and the table has "
-            "none of these. Add such a column. To see only where events are dense, read the table as a grid."
+            "A map sets cases against a population or controls, or compares measured values, and the table "
+            "has none of these. Add such a column. To see only where events are dense, read it as a grid."
         )
     if len(others) > 1:
         question = f"Several columns hold numbers ({listed(others)}). Choose the one to test (values)"

@@ -22,8 +22,8 @@ def population_once(places: Places, log: ReadingLog) -> Places:
     if np.ptp(rows) == 0 or groups.nunique().max() > 1:
         return places
     log.note(
-        f"Rows of one place repeat its “{places.columns['population']}”, so their cases were added up and it was "
-        "counted once.",
+        f"Rows of one place repeat its “{places.columns['population']}”, so their cases were added up "
+        "and it was counted once.",
         matters=True,
     )
     return replace(places, population=places.population / rows)

@@ -15,7 +15,10 @@ from gridscan_core.io.names import CALENDAR, DATE, mentions, named
 from gridscan_core.io.roles.coordinates import Coordinates
 from gridscan_core.io.roles.counters import is_identifier
 
-_PLACE = r"names?|place|location|site|county|district|town|city|village|municipality|tract|ward|area|region|station"
+_PLACE = (
+    r"names?|place|location|site|station|county|district|town|city|village|municipality|tract|ward|area"
+    r"|region|province"
+)
 # A column of names has about one label for each position. Fewer will do where it is called a place, because
 # towns share names; many more would number the rows.
 _FEWEST_LABELS, _FEWEST_IF_CALLED, _MOST_LABELS = 0.75, 0.5, 1.25
@@ -86,7 +89,8 @@ def _labels(
                 log.note(f"Places that share a name are told apart by “{name}”.")
                 return longer
     row = (position != position.groupby(labels).transform("first")).idxmax()
+    first = (labels == labels[row]).idxmax()
     raise InputError(
-        f"Row {row} puts “{labels[row]}” at another position than row {(labels == labels[row]).idxmax()} does. "
+        f"Row {row} puts “{labels[row]}” at another position than row {first} does. "
         "Correct one of them, or read the table without names (names=False)."
     )
