@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 import gridscan_core as gs
-from benchmarks.markdown import print_table
+from benchmarks.markdown import header, line
 
 SIZE, RESAMPLES = 10, 99
 
@@ -78,11 +78,9 @@ def rates(world, runs, seed):
             table, members = world(np.random.default_rng([seed, int(risk), run]), risk)
             yield gs.scan_map(table, n_resamples=RESAMPLES), set(members)
 
-    quiet = [(bool(scan.regions), scan.pvalue_independent <= scan.alpha) for scan, _ in scans(1.0, runs)]
-    hits = [
-        any(truth & set(region.members) for region in scan.regions) for scan, truth in scans(2.0, runs // 2)
-    ]
-    return [f"{rate:.2f}" for rate in (*np.mean(quiet, axis=0)[::-1], np.mean(hits))]
+    alarms = [(scan.pvalue_independent <= scan.alpha, bool(scan.regions)) for scan, _ in scans(1.0, runs)]
+    hits = [any(truth & set(each.members) for each in scan.regions) for scan, truth in scans(2.0, runs // 2)]
+    return *np.mean(alarms, axis=0).tolist(), float(np.mean(hits))
 
 
 def main():
@@ -91,12 +89,10 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
-    rows = (
-        [name, *rates(world, options.runs, options.seed)]
-        for name, world in WORLDS.items()
-        if options.only in name
-    )
-    print_table(["World", "False alarms, published", "False alarms, default", "Power, default"], rows)
+    header("World", "False alarms, published", "False alarms, default", "Power, default")
+    for name, world in WORLDS.items():
+        if options.only in name:
+            line(name, *rates(world, options.runs, options.seed))
 
 
 if __name__ == "__main__":

@@ -99,7 +99,8 @@ def test_measured_values_differ_in_level_or_in_spread(aspect):
     noise = rng.normal(size=200)
     table["lead"] = noise + 2 * district if aspect == "level" else noise * (1 + 5 * district)
     scan = scanned(table)
-    assert np.mean(district[list(scan.regions[0].members)]) > 0.8
+    found = np.isin(table.index, scan.regions[0].members)
+    assert (found & district).sum() / (found | district).sum() > 0.6  # no place lies at the district's centre
     assert f"the {aspect} of lead" in str(gs.verdict(scan))
 
 
