@@ -11,7 +11,6 @@ import numpy as np
 from gridscan_core.analyses.maps.plan import Cylinder, Plan, judged_by
 from gridscan_core.candidates.nearest import Windows
 from gridscan_core.candidates.runs import runs_near
-from gridscan_core.engine import calibrate
 from gridscan_core.engine.calibrate import JointTest
 from gridscan_core.engine.progress import Progress
 from gridscan_core.engine.seeds import Seed
@@ -112,9 +111,7 @@ class AdjustedSearch:
     def best(self, test: JointTest, pvalue: float) -> Cylinder | None:
         """The best cylinder of the net, with its outline settled among all that lie about it."""
         plan, merits = self.plan, [merit for merit, _ in self._proposals]
-        # A difference in level has the sharper outline, so the MMD's is taken only if its p-value is smaller.
-        by_level = calibrate.pvalue(test.scores[0], test.null_distribution) <= pvalue
-        channel = int(np.argmax(merits[: len(plan.signs)])) if by_level else len(plan.signs)
+        channel = len(plan.signs) if test.scores.argmax() else int(np.argmax(merits[: len(plan.signs)]))
         merit, rough = self._proposals[channel]
         if not np.isfinite(merit):
             return None

@@ -135,10 +135,12 @@ def describe(cylinder: Cylinder, plan: Plan, outcomes: Outcomes) -> Cluster:
     amounts = (
         _values(places, inside) if places.model == "values" else _cases(places, inside, outcomes.expected)
     )
+    # The MMD has no direction of its own, but what it found may be above all a difference in level.
+    levels = [int(np.sign(d.z)) for d in amounts.get("differences", ())[:1] if d.aspect == "level"]
     return Cluster(
         members=places.called(cylinder.members),
         pvalue=cylinder.pvalue,
-        direction=DIRECTIONS[cylinder.sign],
+        direction=DIRECTIONS[cylinder.sign or sum(levels)],
         period=None if places.periods is None else tuple(places.periods[[start, stop - 1]].tolist()),
         center=(float(places.x[center]), float(places.y[center])),
         radius=radius,
