@@ -3,6 +3,10 @@
 Start with `scan_lattice` for a grid, `scan_map` for cases at places and `detect_changes` for a series.
 """
 
+from gridscan_core.analyses.grids.probe import ProbeResult, probe_disk
+from gridscan_core.analyses.grids.region import Region
+from gridscan_core.analyses.grids.result import ScanResult, Stripe
+from gridscan_core.analyses.grids.scan import scan_lattice
 from gridscan_core.analyses.maps.result import Cluster, MapResult
 from gridscan_core.analyses.maps.scan import scan_map
 from gridscan_core.data import Axis, Lattice, Stream
@@ -10,13 +14,6 @@ from gridscan_core.errors import AmbiguityError, InputError
 from gridscan_core.examples import EXAMPLES, load_example
 from gridscan_core.inputs.subsets import column_groups, every_nth, split_groups
 from gridscan_core.io import read_lattice, read_map, read_stream
-from gridscan_core.lattice.bounds import error_bounds
-from gridscan_core.lattice.exhaustive import mmd_map
-from gridscan_core.lattice.paper import max_mmd_test
-from gridscan_core.lattice.probe import probe_disk
-from gridscan_core.lattice.risk import simulate_risk
-from gridscan_core.lattice.scan import scan_lattice
-from gridscan_core.lattice.witness import witness
 from gridscan_core.monitor import StreamMonitor, replay_stream
 from gridscan_core.nulls.maps.mixed import Variation
 from gridscan_core.places import Places
@@ -29,6 +26,10 @@ from gridscan_core.power import (
     stream_noise,
 )
 from gridscan_core.published.bridge import bridge_critical_value, bridge_pvalue, espm_null_table, espm_paths
+from gridscan_core.published.disks.bounds import error_bounds
+from gridscan_core.published.disks.exhaustive import mmd_map
+from gridscan_core.published.disks.paper import max_mmd_test
+from gridscan_core.published.disks.risk import simulate_risk
 from gridscan_core.published.espm import espm_test, relaxed_espm_test
 from gridscan_core.published.jjs import jjs_test
 from gridscan_core.published.prepared import prepare_stream
@@ -39,6 +40,7 @@ from gridscan_core.published.spm import spm_test
 from gridscan_core.published.two_samples import crossmatch_test, mst_test
 from gridscan_core.report.exports.report import findings, save_report
 from gridscan_core.report.verdicts import Verdict, verdict
+from gridscan_core.scores.witness import witness
 from gridscan_core.simulate.lattices import population_mmd2, simulate_lattice
 from gridscan_core.simulate.maps import SimulatedMap, plant_cluster, simulate_map
 from gridscan_core.simulate.streams import simulate_stream
@@ -58,9 +60,13 @@ __all__ = [
     "Lattice",
     "MapResult",
     "Places",
+    "ProbeResult",
+    "Region",
+    "ScanResult",
     "SimulatedMap",
     "Stream",
     "StreamMonitor",
+    "Stripe",
     "Variation",
     "Verdict",
     "__version__",

@@ -15,7 +15,7 @@ from gridscan_core.places import Places
 from gridscan_core.power import power_study
 from gridscan_core.published.espm import espm_test
 from gridscan_core.published.jjs import jjs_test
-from gridscan_core.simulate.lattices import SimulatedLattice, disk_mask, simulate_lattice
+from gridscan_core.simulate.lattices import SimulatedLattice, patch_mask, simulate_lattice
 from gridscan_core.simulate.streams import NOISES, simulate_stream
 
 RADII = (1, 1.5, 2, 3, 4, 6, 8)
@@ -61,7 +61,7 @@ def shuffles(simulated: SimulatedLattice, count: int, rng: int) -> Shuffles:
 def disk_means(grids: np.ndarray, radius: float) -> np.ndarray:
     """For each of a stack of square grids, the mean of every disk that fits inside."""
     side, reach = grids.shape[-1], int(radius)
-    disk = disk_mask((side, side), (reach, reach), radius)
+    disk = patch_mask((side, side), (reach, reach), radius)
     sums = fft.irfft2(fft.rfft2(grids) * fft.rfft2(disk.astype(grids.dtype)), (side, side))
     return sums[:, 2 * reach :, 2 * reach :] / disk.sum()
 
@@ -103,7 +103,7 @@ def noise_ceilings(
     for done, side in enumerate(sides):
         grids = _noise(side, max(2_000_000 // side**2, 40))
         for radius in RADII:
-            cells = int(disk_mask((side, side), (side // 2, side // 2), radius).sum())
+            cells = int(patch_mask((side, side), (side // 2, side // 2), radius).sum())
             rows.append((side, cells, float(np.quantile(disk_means(grids, radius).max(axis=(1, 2)), 0.95))))
         report(progress, (done + 1) / len(sides))
     return pd.DataFrame(rows, columns=["side", "cells", "ceiling"])

@@ -1,7 +1,6 @@
 """From whatever the user passed to the cells that can be tested."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,12 @@ import numpy as np
 from gridscan_core.checks import float_array
 from gridscan_core.data import Lattice
 from gridscan_core.errors import InputError
-from gridscan_core.scaling import canonical_order, normal_scores, unit_variance, varies
+from gridscan_core.scaling import canonical_order, varies
 
 MIN_CELLS = 10
 MAX_CELLS = 2_100**2
 MAX_BANDS = 16
-MOST_CLASSES = 24  # of one band; the rarer ones count as one class
+MOST_CLASSES = 62  # of one band that get a column each. More share that many columns
 
 
 def as_lattice(values: Any) -> Lattice:
@@ -90,38 +89,25 @@ class Cells:
             return self
         return replace(self, valid=self.valid & ~mask, values=self.values[~mask[self.valid]])
 
-    def thinned(self, step: int) -> "Cells":
-        """Every `step`-th row and column. Only `valid` and `values` are of the smaller lattice."""
-        if step == 1:
-            return self
-        kept = np.zeros_like(self.valid)
-        kept[::step, ::step] = True
-        return replace(self, valid=self.valid[::step, ::step].copy(), values=self.values[kept[self.valid]])
-
     def indicators(self) -> np.ndarray:
         """A yes/no column for each class, the commonest first, so that the classes' codes play no part."""
         columns = [np.empty((len(self), 0), np.float32)]
         for band in self.values.T[self.is_class]:
-            codes, first, counts = np.unique(band, return_index=True, return_counts=True)
-            columns.append(band[:, None] == codes[np.lexsort((first, -counts))[:MOST_CLASSES]])
+            codes, table = class_columns(band, MOST_CLASSES)
+            columns.append(table[np.searchsorted(codes, band)])
         return np.hstack(columns)
-
-    @cached_property
-    def scores(self) -> np.ndarray:
-        """Normal scores of the bands that hold amounts, then the classes' indicators; all centred."""
-        indicators = self.indicators()
-        return np.hstack(
-            [
-                unit_variance(normal_scores(self.values[:, ~self.is_class])),
-                2 * (indicators - indicators.mean(axis=0)),
-            ]
-        )
-
-    def gap(self, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
-        """The mean scores in one mask less those in another."""
-        return self.scores[inside[self.valid]].mean(axis=0) - self.scores[outside[self.valid]].mean(axis=0)
 
     def on_grid(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
         grid = np.full(self.valid.shape + values.shape[1:], fill, values.dtype)
         grid[self.valid] = values
         return grid
+
+
+def class_columns(band: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The codes that occur, and a yes/no row for each. Past `most` classes, each has its own random row."""
+    codes, first, counts = np.unique(band, return_index=True, return_counts=True)
+    ranks = np.lexsort((first, -counts)).argsort()
+    if len(codes) <= most:
+        return codes, ranks[:, None] == np.arange(len(codes))
+    numbers = np.random.default_rng(0).choice(2**most, len(codes), replace=len(codes) > 2**most)
+    return codes, (numbers[ranks, None] >> np.arange(most)) % 2 == 1

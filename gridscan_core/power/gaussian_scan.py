@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from gridscan_core.candidates.shapes import DISK
 from gridscan_core.engine.calibrate import check_resamples, pvalue, resample
 from gridscan_core.engine.progress import Progress
 from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
 from gridscan_core.inputs.cells import Cells
-from gridscan_core.lattice.features import LEVEL, ScanFeatures
-from gridscan_core.lattice.search import Search, Sizes
-from gridscan_core.lattice.windows import Disk
 from gridscan_core.scaling import sphered, standardized
+from gridscan_core.scores.windows import Scope, Windows
 
-FEWEST_CELLS = 4  # in a disk, as in `scan_lattice`
+FEWEST_CELLS = 4  # in a disk
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,24 +40,28 @@ def gaussian_scan_test(
     """
     check_resamples(n_resamples)
     cells = Cells.of(values)
-    search = Search.of(cells.valid, Disk(cells.lattice.aspect), Sizes(FEWEST_CELLS, len(cells) // 2))
-    if not search.templates:
+    windows = Windows.of(
+        cells.valid, Scope((DISK,), FEWEST_CELLS, len(cells) // 2, cells.lattice.aspect), exact=True
+    )
+    if not windows.fits.any():
         raise InputError(f"No disk of {FEWEST_CELLS} cells fits in half of this lattice. Use a larger one.")
-    observed = _features(sphered(standardized(cells.values)))
-    peaks, windows = (part[:, LEVEL] for part in search.observe(observed))
+    observed = sphered(standardized(cells.values))
+
+    def grids(values: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(np.moveaxis(cells.on_grid(values, 0), 2, 0), np.float32)
 
     def measure(samples: np.ndarray) -> np.ndarray:
-        own_cells = np.arange(len(samples) * len(cells), dtype=np.int32).reshape(len(samples), -1)
-        return search.peaks(_features(np.concatenate(samples)), own_cells)[..., LEVEL].max(axis=1)
+        return np.array([windows.roots(windows.sums(grids(sample))).max() for sample in samples])
 
-    null, cost = _NormalCells(observed.values.shape), search.cost(observed) + 30 * observed.values.size
+    null, cost = _NormalCells(observed.shape), windows.cost(observed.shape[1]) + 30 * observed.size
     simulated = resample(measure, null, n_resamples, Seed.of(rng), cost=cost, progress=progress)
-    row, col, radius = windows[peaks.argmax()]
+    peaks = windows.peaks(grids(observed))
+    best = windows.window(peaks, int(peaks.roots.argmax()))
     return GaussianScanResult(
-        statistic=float(_log_ratio(peaks.max(), len(cells))),
-        pvalue=pvalue(peaks.max(), simulated),
-        center=(int(row), int(col)),
-        radius=float(radius),
+        statistic=float(_log_ratio(peaks.roots.max(), len(cells))),
+        pvalue=pvalue(peaks.roots.max(), simulated),
+        center=(best.row, best.col),
+        radius=float(best.size[0]),
         null_distribution=_log_ratio(simulated, len(cells)),
     )
 
@@ -71,10 +74,6 @@ class _NormalCells:
 
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
         return np.array([sphered(rng.standard_normal(self.shape)) for _ in range(count)])
-
-
-def _features(values: np.ndarray) -> ScanFeatures:
-    return ScanFeatures(np.ascontiguousarray(values, np.float32), values.shape[1])
 
 
 def _log_ratio(peaks: np.ndarray, cells: int) -> np.ndarray:

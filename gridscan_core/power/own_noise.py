@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from gridscan_core.analyses.grids.scan import scan_lattice
 from gridscan_core.data import Lattice, Stream
+from gridscan_core.engine.calibrate import NullModel
 from gridscan_core.engine.progress import Progress
 from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.inputs.cells import Cells
-from gridscan_core.lattice.noise import Field, null_model
-from gridscan_core.lattice.scan import scan_lattice
 from gridscan_core.published.prepared import PreparedStream, prepare_stream
 from gridscan_core.scaling import centre_and_scale
 from gridscan_core.stream.changes import detect_changes
@@ -86,7 +86,7 @@ def stream_noise(rows: Any, *, rng: Rng = 0, progress: Progress = None) -> Strea
 @dataclass(frozen=True, eq=False)
 class LatticeNoise:
     cells: Cells = field(repr=False)  # those of the regions that were found hold values from outside them
-    fields: list[Field] | None = field(repr=False)
+    null: NullModel = field(repr=False)
     removed: int  # how many regions those were
 
     @property
@@ -97,7 +97,7 @@ class LatticeNoise:
 
     def draw(self, rng: Rng = 0) -> Lattice:
         """The cells' values laid out anew, with the same gaps and the same likeness of neighbours."""
-        cells, order = self.cells, null_model(self.cells, self.fields).draw(Seed.of(rng).generator(), 1)[0]
+        cells, order = self.cells, self.null.draw(Seed.of(rng).generator(), 1)[0]
         return replace(cells.lattice, values=cells.on_grid(cells.lattice.values[cells.valid][order]))
 
     def place(self, rng: Rng = 0) -> tuple[int, int]:
@@ -121,5 +121,6 @@ def lattice_noise(values: Any, *, rng: Rng = 0, progress: Progress = None) -> La
     if not cells.without(found).testable:  # such as counts that are all 0 but for the regions
         found[:] = False
     grid[found] = seed.child("fill").generator().choice(grid[cells.valid & ~found], found.sum())
+    grid[~cells.valid] = np.nan
     calm = Cells.of(replace(cells.lattice, values=grid))
-    return LatticeNoise(calm, scan.fields, len(scan.regions) if found.any() else 0)
+    return LatticeNoise(calm, scan.null_model(), len(scan.regions) if found.any() else 0)

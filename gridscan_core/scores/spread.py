@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gridscan_core.lattice.features import kernel_features
-from gridscan_core.lattice.kernels import Kernel
 from gridscan_core.nulls.maps.outcomes import Measurements
 from gridscan_core.scores.cylinders import Best, Cylinders
+from gridscan_core.scores.features import kernel_features
+from gridscan_core.scores.kernels import Kernel
 from gridscan_core.scores.ratios import MMD, Score
 
 FEATURES, LANDMARKS = 4, 32  # of a Gaussian kernel on normal scores, of which further features are tiny

@@ -1,21 +1,22 @@
 """Lattices with a known anomaly.
 
 Every cell starts as a standard normal number and is passed through a rising function, one for the
-background and another for the disk. So one seed gives the same noise whatever is planted in it.
+background and another for the patch. So one seed gives the same noise whatever is planted in it.
 """
 
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import fft
 from scipy.special import ndtr, ndtri, pdtr, stdtrit
 
+from gridscan_core.candidates.shapes import SHAPES, Window
 from gridscan_core.checks import choice, number, whole_number
 from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
 from gridscan_core.inputs.cells import MAX_BANDS, MAX_CELLS
-from gridscan_core.lattice.kernels import Kernel, kernel_sum
-from gridscan_core.lattice.noise import Field
-from gridscan_core.lattice.windows import Disk
+from gridscan_core.nulls.grids.layout import gaussian_fields
+from gridscan_core.scores.kernels import Kernel, kernel_sum
 
 BACKGROUNDS = ("normal", "skewed", "cauchy", "counts")
 # The effects that each change allows, and the one background that it needs, if any.
@@ -31,10 +32,13 @@ BASE_RATE = 2.0
 
 @dataclass(frozen=True, eq=False)
 class SimulatedLattice:
+    """The values, with the cells, centre, radius and shape of the patch that was planted in them."""
+
     values: np.ndarray = field(repr=False)
-    mask: np.ndarray = field(repr=False)  # the planted disk
+    mask: np.ndarray = field(repr=False)
     center: tuple[int, int]
     radius: float
+    patch: str = "disk"
 
 
 def simulate_lattice(
@@ -44,19 +48,46 @@ def simulate_lattice(
     effect: float = 1.0,
     radius: float = 8,
     center: tuple[int, int] | None = None,
+    patch: str = "disk",
     background: str | None = None,
     correlation_range: float = 0.0,
     bands: int = 1,
     rng: Rng = 0,
 ) -> SimulatedLattice:
-    """A lattice with one planted disk, by default at a random place inside it. An effect of 0 plants nothing.
+    """Make a lattice with one planted patch.
 
-    change             "mean" adds `effect`; "spread" multiplies by 1 + effect; "shape" makes two humps at
-                       ±effect with the mean and variance unchanged; "tails" gives Student's t with 1 / effect
-                       degrees of freedom; "rate" multiplies a Poisson rate by 1 + effect
-    background         "normal", "skewed" (lognormal), "cauchy" or "counts" (Poisson, mean 2)
-    correlation_range  the distance, in cells, over which the correlation of neighbours falls by a factor e
-    bands              independent bands, all changed alike
+    Parameters
+    ----------
+    shape : (int, int)
+        Rows and columns.
+    change : {"mean", "spread", "shape", "tails", "rate"}
+        "mean" adds `effect`. "spread" multiplies by 1 + effect. "shape" makes two humps at ±effect, with the
+        mean and variance unchanged. "tails" gives Student's t with 1 / effect degrees of freedom. "rate"
+        multiplies a Poisson rate by 1 + effect.
+    effect : float
+        At 0 nothing is planted.
+    radius : float
+        How far the patch reaches from its centre, in cells.
+    center : (int, int), optional
+        By default a random place at which the patch fits.
+    patch : {"disk", "line", "rectangle", "ellipse", "ring"}
+    background : {"normal", "skewed", "cauchy", "counts"}, optional
+        "skewed" is lognormal, and "counts" is Poisson with mean 2.
+    correlation_range : float
+        The distance, in cells, over which the correlation of neighbours falls by a factor e.
+    bands : int
+        Independent bands, all changed alike.
+    rng : int, numpy.random.Generator or None
+
+    Returns
+    -------
+    SimulatedLattice
+
+    Examples
+    --------
+    >>> ring = simulate_lattice(patch="ring", radius=12, center=(24, 24))
+    >>> ring.values.shape, bool(ring.mask[24, 24]), bool(ring.mask[24, 35])
+    ((48, 48), False, True)
     """
     if np.shape(shape) != (2,):
         raise InputError(f"shape must be (rows, columns), not {shape!r}.")
@@ -69,24 +100,34 @@ def simulate_lattice(
         margins = np.minimum(int(radius), (np.array([rows, cols]) - 1) // 2)
         row, col = margins + seed.child("place").generator().random(2) * ((rows, cols) - 2 * margins)
         center = int(row), int(col)
-    mask = disk_mask((rows, cols), center, radius)
+    mask = patch_mask((rows, cols), center, radius, patch=patch)
 
     generator = seed.child("noise").generator()
     if number("correlation_range", correlation_range, 0, ends=True):
-        field = Field((rows, cols), 1.0, correlation_range, correlation_range)
-        normal = np.stack([field.draw(generator, 1)[0] for _ in range(bands)], axis=2).astype(float)
+        normal = np.stack([_correlated((rows, cols), correlation_range, generator) for _ in range(bands)], 2)
     else:
         normal = generator.standard_normal((rows, cols, bands))
     values = _outside(normal, background)
     values[mask] = _inside(normal[mask], background, change, effect)
-    return SimulatedLattice(values if bands > 1 else values[..., 0], mask, (center[0], center[1]), radius)
+    values = values if bands > 1 else values[..., 0]
+    return SimulatedLattice(values, mask, (center[0], center[1]), radius, patch)
 
 
-def disk_mask(
-    shape: tuple[int, ...], center: tuple[int, int], radius: float, aspect: float = 1.0
+def patch_mask(
+    limits: tuple[int, ...], center: tuple[int, int], radius: float, aspect: float = 1.0, patch: str = "disk"
 ) -> np.ndarray:
-    disk = Disk(aspect)
-    return disk.mask(disk.at(center, radius, shape), shape[0], shape[1])
+    shape = SHAPES[choice("patch", patch, SHAPES)]
+    return Window.named(shape, center, shape.typical(radius), limits, aspect).mask(limits)
+
+
+def _correlated(shape: tuple[int, int], reach: float, rng: np.random.Generator) -> np.ndarray:
+    """A unit Gaussian field with correlation exp(−distance / reach), by circulant embedding."""
+    torus = [
+        fft.next_fast_len(side + int(min(5 * reach + 1, side)), True) if side > 1 else 1 for side in shape
+    ]
+    down, across = (np.minimum(np.arange(side), side - np.arange(side)) for side in torus)
+    spectrum = fft.rfft2(np.exp(-np.minimum(np.hypot(down[:, None], across), 50 * reach) / reach)).real
+    return gaussian_fields(np.sqrt(spectrum.clip(0)), shape, rng.standard_normal(torus))
 
 
 def population_mmd2(

@@ -11,7 +11,7 @@ from gridscan_core.errors import InputError
 from gridscan_core.inputs.cells import Cells
 from gridscan_core.inputs.rows import Sample, as_stream
 from gridscan_core.scaling import centre_and_scale
-from gridscan_core.simulate.lattices import disk_mask
+from gridscan_core.simulate.lattices import patch_mask
 from gridscan_core.simulate.streams import ramp
 
 MARK = "What if: "  # opens the note that altered data carry with them
@@ -28,12 +28,38 @@ def what_if(notes: tuple[str, ...]) -> str:
 
 
 def plant_disk(
-    values: Any, *, center: tuple[int, int], radius: float, effect: float = 1.0, change: str = "mean"
+    values: Any,
+    *,
+    center: tuple[int, int],
+    radius: float,
+    effect: float = 1.0,
+    change: str = "mean",
+    patch: str = "disk",
 ) -> Lattice:
-    """A copy of the lattice in which a disk differs, in every band that holds amounts.
+    """Copy a lattice, and make a disk or another patch differ in every band that holds amounts.
 
-    A change in "mean" adds `effect` times the usual spread: the standard deviation with the furthest 3% at
-    each end pulled in. One in "spread" multiplies the spread by 1 + effect.
+    Parameters
+    ----------
+    values : array_like or Lattice
+    center, radius, patch
+        As for `simulate_lattice`.
+    effect : float
+    change : {"mean", "spread"}
+        "mean" adds `effect` times the usual spread: the standard deviation with the furthest 3% at each end
+        pulled in. "spread" multiplies the spread by 1 + effect.
+
+    Returns
+    -------
+    Lattice
+        Its notes say what was planted, and every verdict on it repeats that.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> calm = gs.simulate_lattice(effect=0).values
+    >>> scratched = gs.plant_disk(calm, center=(20, 20), radius=15, effect=4, patch="line")
+    >>> gs.scan_lattice(scratched).best.shape
+    'line'
     """
     cells = Cells.of(values)
     lattice, amounts = cells.lattice, ~cells.is_class
@@ -45,13 +71,15 @@ def plant_disk(
     # A disk costs memory by its radius, and one this large covers the lattice from anywhere.
     covering = sum(cells.valid.shape) * max(lattice.aspect, 1 / lattice.aspect)
     reach = min(number("radius", radius, 0, ends=True), covering)
-    inside = disk_mask(cells.valid.shape, center, reach, lattice.aspect)
+    inside = patch_mask(cells.valid.shape, center, reach, lattice.aspect, patch)
     if not (size := cells.valid[inside].sum()):
-        raise InputError("Every cell in this disk is missing. Move the disk, or give it a larger radius.")
+        raise InputError(
+            f"Every cell in this {patch} is missing. Move the {patch}, or give it a larger radius."
+        )
     grid, bands = np.atleast_3d(lattice.values).astype(float), cells.bands[amounts]
-    disk = grid[inside]
-    disk[:, bands] = _changed(disk[:, bands], cells.values[:, amounts], change, effect, 1.0)
-    grid[inside] = disk
+    planted = grid[inside]
+    planted[:, bands] = _changed(planted[:, bands], cells.values[:, amounts], change, effect, 1.0)
+    grid[inside] = planted
     note = f"{MARK}a change in {_in_words(change, effect)} was planted in {size:,} of the cells."
     return replace(lattice, values=grid.reshape(lattice.values.shape), notes=(*lattice.notes, note))
 

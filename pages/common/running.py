@@ -29,22 +29,25 @@ def run(step: Step | Part, label: str = "Working") -> Any:
     if isinstance(step, Part):
         return getattr(run(step.step, label), step.attribute)
     if step.digest:  # the upload panel has read the file already
-        return st.session_state[f"read_{step.function.__name__}"]
+        return st.session_state[f"read_{step.function.__name__}_{step.name}"]
     cache = _own_cache() if step.is_private else _shared
     # The inputs are fetched even on a hit, so that they stay as fresh in the cache as what is made of them.
-    arguments = [run(each, label) if isinstance(each, Step | Part) else each for each in step.arguments]
+    arguments = [_resolved(each, label) for each in step.arguments]
+    options = {name: _resolved(each, label) for name, each in step.options.items()}
     now, before = st.session_state.setdefault("on_screen", ({}, {}))
     if (result := cache.get(step.key)) is None and (result := (before | now).get(step.key)) is None:
         takes_progress = "progress" in inspect.signature(step.function).parameters
 
         def work(progress: Callable[[float], None]) -> Any:
-            return step.function(
-                *arguments, **step.options, **{"progress": progress} if takes_progress else {}
-            )
+            return step.function(*arguments, **options, **{"progress": progress} if takes_progress else {})
 
         cache.put(step.key, result := watched(work, label))
     now[step.key] = result
     return result
+
+
+def _resolved(argument: Any, label: str) -> Any:
+    return run(argument, label) if isinstance(argument, Step | Part) else argument
 
 
 def _own_cache() -> Cache:
@@ -53,7 +56,7 @@ def _own_cache() -> Cache:
 
 def reading(name: str, reader: Callable[..., Any], upload: Any) -> Step:
     """The step that stands for a visitor's file."""
-    st.session_state[f"read_{reader.__name__}"] = upload.data
+    st.session_state[f"read_{reader.__name__}_{name}"] = upload.data
     return Step(name, reader, (upload.name,), upload.options, upload.digest)
 
 

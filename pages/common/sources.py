@@ -13,10 +13,11 @@ from pages.common.controls import choose, noise_seed, slider, steps, switch, tog
 from pages.common.running import reading
 from pages.common.text import plain
 from pages.common.upload.panel import upload_lattice, upload_stream
+from pages.common.whatif import patch_choice
 
 # What the visitor reads: the core's name for it, the largest effect, the first one, and what it means.
 LATTICE_CHANGES = {
-    "Higher": ("mean", 3.0, 1.0, "Added to each cell in the disk, in units of the noise."),
+    "Higher": ("mean", 3.0, 1.0, "Added to each cell in the patch, in units of the noise."),
     "More spread out": ("spread", 2.0, 0.7, "0.5 means half as much again as outside."),
     "Two humps": ("shape", 1.0, 0.95, "How far apart the humps are. Mean and spread stay as outside."),
     "Heavier tails": ("tails", 2.0, 1.5, "The larger, the commoner are extreme values."),
@@ -115,7 +116,8 @@ def _effect(prefix: str, label: str, changes: dict[str, tuple[str, float, float,
 
 
 def _generated_lattice() -> Source:
-    options = _effect("grid", "Inside the disk", LATTICE_CHANGES)
+    options = _effect("grid", "Inside the patch", LATTICE_CHANGES)
+    options["patch"] = patch_choice("grid_patch")
     radius = slider("Radius, in cells", "grid_radius", (1, 24), 8, 1)
     about = "The distance, in cells, over which neighbours resemble each other. At 0 they are independent."
     options["correlation_range"] = slider("Smoothness", "grid_smooth", (0.0, 4.0), 0.0, 0.25, help=about)

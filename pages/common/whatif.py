@@ -2,8 +2,13 @@
 
 from typing import Any
 
+from gridscan_core.candidates.shapes import SHAPES
 from gridscan_core.simulate.whatif import USUAL_SPREAD
-from pages.common.controls import slider, switch
+from pages.common.controls import choose, slider, switch
+
+
+def patch_choice(key: str, **more: Any) -> str:
+    return choose("Its shape", key, {name.capitalize(): name for name in SHAPES}, **more)
 
 
 def whatif_effect(prefix: str) -> dict[str, Any]:

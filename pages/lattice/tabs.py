@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 import gridscan_core as gs
-from gridscan_core.lattice.region import Region
-from gridscan_core.lattice.scan import ScanResult
+from gridscan_core.analyses.grids.region import Region
+from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.report.exports import tables
 from gridscan_core.report.exports.recipe import Part, Step
 from gridscan_core.report.figures.lattice import (
@@ -15,6 +15,7 @@ from gridscan_core.report.figures.lattice import (
     colour_limits,
     evidence_map,
     found_outlines,
+    scan_picture,
     value_map,
 )
 from gridscan_core.report.figures.style import bare
@@ -28,6 +29,7 @@ MMD = (
     "MMD² (maximum mean discrepancy) measures how unlike two sets of values are, in level, spread or shape. "
     "It averages 0 when they are alike, so it can fall a little below."
 )
+LARGE = 10_000  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +48,33 @@ class View:
 
 def regions_tab(view: View) -> None:
     table(tables.regions_table(view.scan))
+    _close_ups(view)
     region = view.region
     certainty, mmd2 = watched(lambda _: (region.certainty, region.mmd2), "Weighing the boundary")
     left, right = st.columns([3, 2], gap="large", vertical_alignment="center")
     with left:
         chart(
-            evidence_map(view.scan.cells.lattice, certainty, "Chance of being inside", height=380),
+            evidence_map(view.scan.cells.lattice, certainty, "Share of redrawings", height=380),
             "certainty",
             "How sure the boundary is",
         )
-    right.markdown("If there is a region here, bright cells surely belong to it, and orange ones may.")
+    right.markdown(
+        "The outline was redrawn with fresh noise. Bright cells were always inside, orange ones sometimes."
+    )
     right.caption(f"Its inside and outside differ by an MMD² of {mmd2:.3g}. {MMD}")
+
+
+def _close_ups(view: View) -> None:
+    """On a large grid, a small finding hardly shows in the whole picture."""
+    scan = view.scan
+    if len(scan.cells) < LARGE:
+        return
+    outlines = found_outlines(scan)
+    with st.container(horizontal=True):
+        for k, region in enumerate(scan.regions, 1):
+            with st.container(width=200, gap="xsmall"):
+                picture = scan_picture(scan, outlines, focus=region, **view.drawn)
+                chart(bare(picture, 200), f"close_{k}", f"Region {k}")
 
 
 def scores_tab(view: View) -> None:
@@ -86,13 +104,14 @@ def scores_tab(view: View) -> None:
 
 def chance_tab(view: View) -> None:
     scan, lattice = view.scan, view.scan.cells.lattice
-    grids = {"The data": lattice.values, "Shuffled": scan.lookalike(independent=True)}
+    grids = {"The data": lattice.values, "Shuffled": scan.surrogate(independent=True)}
     about = "Each resample shuffles the cells, and is searched just as the data were."
-    if scan.fields:
-        grids["A resample"] = watched(lambda _: scan.lookalike(), "Drawing a resample")
+    if scan.correlated or scan.patterns:
+        grids["As the model has it"] = watched(lambda _: scan.surrogate(), "Drawing a resample")
         about = (
-            "A textbook test compares the data with shuffles. These resamples are as smooth as the data, "
-            "which is fairer."
+            "A textbook test compares the data with shuffles. gridscan first takes out the background and "
+            "what each cell's neighbours predict, and shuffles only what is left. On the right is a grid "
+            "that this model could have made."
         )
     limits = colour_limits(band_values(lattice, view.drawn["band"]))
     for column, (title, values) in zip(st.columns(len(grids)), grids.items(), strict=True):

@@ -1,4 +1,4 @@
-"""A click on the map: probe a disk there, or plant one."""
+"""A click on the map: probe a disk there, or plant a patch."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ from gridscan_core.report.exports.tables import coordinates
 from pages.common import view
 from pages.common.controls import bound, presetting, slider, switch
 from pages.common.text import plain
-from pages.common.whatif import whatif_effect
+from pages.common.whatif import patch_choice, whatif_effect
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def click_controls(lattice: Lattice) -> Click:
         return Click(plants, None, 0, {})
     most = max(max(rows, cols) // 3, 2)
     radius = slider("Its radius, in cells", "click_radius", (1, most), max(most // 3, 1), 1, of_data=True)
-    change = whatif_effect("click") if plants else {}
+    change = {"patch": patch_choice("click_patch", of_data=True), **whatif_effect("click")} if plants else {}
     return Click(plants, (row, col), radius, change)
 
 

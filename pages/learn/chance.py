@@ -35,7 +35,11 @@ def spot() -> None:
         "simulated", gs.simulate_lattice, ((32, 32),), {"effect": effect, "radius": 6, "rng": seed}
     )
     grids, real = run(Step("lineup", lessons.lineup, (simulation, len(LETTERS), seed)))
-    scan = run(Step("scan", gs.scan_lattice, (simulation["values"],)), "Scanning") if guess else None
+    scan = (
+        run(Step("scan", gs.scan_lattice, (simulation["values"],), {"shape": "disk"}), "Scanning")
+        if guess
+        else None
+    )
     truth = run(simulation)
     marks = (
         [planted_outline(scan.cells.lattice, truth.center, truth.radius), *found_outlines(scan)]

@@ -30,8 +30,8 @@ def shape() -> None:
     )
     truth = run(simulation)
     scan, classical = (
-        run(Step("scan", test, (simulation["values"],)), "Scanning")
-        for test in (gs.scan_lattice, gs.gaussian_scan_test)
+        run(Step("scan", test, (simulation["values"],), options), "Scanning")
+        for test, options in ((gs.scan_lattice, {"shape": "disk"}), (gs.gaussian_scan_test, {}))
     )
     left, right = st.columns([2, 3])
     with left:
@@ -58,6 +58,7 @@ def shape() -> None:
         grid_shape=effect,
         grid_radius=12,
         noise=seed,
+        shape="Disks",
     )
 
 
@@ -104,18 +105,18 @@ def smooth() -> None:
         ((48, 48),),
         {"effect": 0.0, "correlation_range": reach, "rng": seed},
     )["values"]
-    scan = run(Step("scan", gs.scan_lattice, (values,)), "Scanning")
+    scan = run(Step("scan", gs.scan_lattice, (values,), {"shape": "disk"}), "Scanning")
     first, second, third = st.columns(3)
     with first:
         grid(run(values), "data", "The data, with the best disk", found_outlines(scan)[:1])
     with second:
         grid(
-            scan.lookalike(independent=True),
+            scan.surrogate(independent=True),
             "shuffled",
             f"Against shuffles: {p_text(scan.pvalue_independent)}",
         )
     with third:
-        grid(scan.lookalike(1), "lookalike", f"Against lookalikes: {p_text(scan.pvalue)}")
+        grid(scan.surrogate(1), "surrogate", f"Against grids as smooth: {p_text(scan.pvalue)}")
     textbook = "raises a false alarm" if scan.pvalue_independent <= 0.05 else "stays quiet"
     ours = "raises a false alarm, as it may one time in twenty" if is_found(scan) else "stays quiet"
     takeaway = (
@@ -130,4 +131,5 @@ def smooth() -> None:
         grid_mean=0.0,
         grid_smooth=reach,
         noise=seed,
+        shape="Disks",
     )

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import gridscan_core as gs
-from gridscan_core.simulate.lattices import disk_mask
+from gridscan_core.simulate.lattices import patch_mask
 
 
 @pytest.mark.parametrize("bands", [1, 3])
 def test_statistic_is_the_likelihood_ratio_of_its_disk(bands):
     values = gs.simulate_lattice((20, 20), effect=4, radius=1.5, center=(6, 11), bands=bands).values
     result, cells = gs.gaussian_scan_test(1e6 + 3 * values, n_resamples=19), np.atleast_3d(values)
-    mask = disk_mask((20, 20), result.center, result.radius)
+    mask = patch_mask((20, 20), result.center, result.radius)
 
     def log_scatter(*groups):
         residuals = np.concatenate([group - group.mean(axis=0) for group in groups])

@@ -60,37 +60,27 @@ def template_masks(template, shape):
         yield np.any([(across == c) & (top <= down) & (down < end) for c, top, end in template.runs], axis=0)
 
 
-def search(features, levels, valid, template, surround, least, most):
-    """The largest level, kernel and local statistics of one template. `features` lies on the lattice."""
+def search(features, valid, template, least, most):
+    """The largest statistic of one template. `features` lies on the lattice, with its features last."""
     masks = [mask & valid for mask in template_masks(template, valid.shape)]
     sliver = min(max(mask.sum() for mask in masks) / 4, most / 2)
-    rows = [(0, 0, 0)]
-    for mask, wider in zip(masks, template_masks(surround, valid.shape), strict=True):
-        if max(least, sliver) <= mask.sum() <= most:
-            level, kernel = features[..., :levels], features[..., levels:]
-            has_belt = 3 * (wider & valid & ~mask).sum() >= mask.sum()
-            local = statistic(level, mask, wider & valid) if has_belt else 0
-            rows.append((statistic(level, mask, valid), statistic(kernel, mask, valid), local))
-    return np.max(rows, axis=0)
+    allowed = [mask for mask in masks if max(least, sliver) - 0.5 <= mask.sum() <= most]
+    return max((statistic(features, mask, valid) for mask in allowed), default=0)
 
 
-def correlation_at(grid, down, across):
-    rows, cols = grid.shape
-    pairs = np.array(
-        [
-            (grid[i, j], grid[i + down, j + across])
-            for i, j in product(range(rows - down), range(cols))
-            if 0 <= j + across < cols
-        ]
-    )
-    a, b = pairs[~np.isnan(pairs).any(axis=1)].T
-    return 2 * (a @ b) / (a @ a + b @ b), len(a)
+def predictors(grid, valid, cell, steps, radii):
+    """A cell, those at its steps, and the means of the earlier cells in each box. NaN where there is none."""
+    rows, cols = np.indices(grid.shape)
+    earlier = valid & ((rows < cell[0]) | ((rows == cell[0]) & (cols < cell[1])))
+    sets = [(rows == cell[0] - up) & (cols == cell[1] - left) for up, left in steps]
+    sets += [np.maximum(abs(rows - cell[0]), abs(cols - cell[1])) <= radius for radius in radii]
+    return [grid[cell], *(grid[each & earlier].mean() if (each & earlier).any() else np.nan for each in sets)]
 
 
-def covariance(field):
-    """Between all the cells of a field's lattice."""
-    cells = np.argwhere(np.ones(field.shape))
-    return field.correlation(*np.moveaxis(cells[:, None] - cells, 2, 0))
+def best_set(ratios, edge_price):
+    """Of all sets of cells, the largest sum of ratios less the price of its edge."""
+    masks = (np.reshape(bits, ratios.shape) for bits in product([False, True], repeat=ratios.size))
+    return max(ratios[mask].sum() - edge_price(mask) for mask in masks)
 
 
 def bounds(n, t, mmd2, least, most):

@@ -42,16 +42,19 @@ class Step:
 
     @property
     def inputs(self) -> list["Step"]:
-        steps = (each.step if isinstance(each, Part) else each for each in self.arguments)
+        steps = (
+            each.step if isinstance(each, Part) else each
+            for each in (*self.arguments, *self.options.values())
+        )
         return [step for step in steps if isinstance(step, Step)]
 
     @cached_property
     def key(self) -> str:
         """The same for two steps just when they make the same call on the same data, whatever their names."""
-        arguments = self._arguments({step.key: step.key for step in self.inputs})
+        keys = {step.key: step.key for step in self.inputs}
         function = self.function.__module__, self.function.__qualname__
         return hashlib.sha256(
-            repr((function, arguments, sorted(self._options()), self.digest)).encode()
+            repr((function, self._arguments(keys), sorted(self._options(keys)), self.digest)).encode()
         ).hexdigest()
 
     @property
@@ -66,7 +69,7 @@ class Step:
 
     def code(self, names: Mapping[str, str]) -> str:
         """`names` holds the variable for each step's key."""
-        parts = [*self._arguments(names), *self._options()]
+        parts = [*self._arguments(names), *self._options(names)]
         start = f"{names[self.key]} = gs.{self.function.__name__}("
         one_line = f"{start}{', '.join(parts)})"
         if len(one_line) <= WIDTH:
@@ -74,15 +77,16 @@ class Step:
         return "\n".join([start, *(f"    {part}," for part in parts), ")"])
 
     def _arguments(self, names: Mapping[str, str]) -> list[str]:
-        def written(argument: Any) -> str:
-            if isinstance(argument, Part):
-                return f"{names[argument.step.key]}.{argument.attribute}"
-            return names[argument.key] if isinstance(argument, Step) else literal(argument)
+        return [_written(argument, names) for argument in self.arguments]
 
-        return [written(argument) for argument in self.arguments]
+    def _options(self, names: Mapping[str, str]) -> list[str]:
+        return [f"{name}={_written(value, names)}" for name, value in self.options.items()]
 
-    def _options(self) -> list[str]:
-        return [f"{name}={literal(value)}" for name, value in self.options.items()]
+
+def _written(argument: Any, names: Mapping[str, str]) -> str:
+    if isinstance(argument, Part):
+        return f"{names[argument.step.key]}.{argument.attribute}"
+    return names[argument.key] if isinstance(argument, Step) else literal(argument)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ import io
 import json
 import re
 
+from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.published.results import GraphResult
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.exports.globe import geometry, is_on_earth
@@ -30,6 +30,7 @@ def regions_geojson(scan: ScanResult) -> str:
             "geometry": geometry(region.mask, scan.cells.lattice),
             "properties": {
                 "region": k,
+                "shape": region.shape,
                 "cells": region.size,
                 "pvalue": region.pvalue,
                 "significant": found,

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.data import Axis, Lattice, Stream
-from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.report.verdicts import changes, regions
 from gridscan_core.report.verdicts.words import p_text, when
 from gridscan_core.stream.changes import ChangesResult
@@ -26,6 +26,7 @@ def regions_table(scan: ScanResult) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "region": range(1, len(shown) + 1),
+            "shape": [r.shape for r in shown],
             f"across: {lattice.x.name}": coordinates(lattice.x, [r.center[1] for r in shown]),
             f"down: {lattice.y.name}": coordinates(lattice.y, [r.center[0] for r in shown]),
             "radius in cells": [round(r.radius, 2) for r in shown],
@@ -36,7 +37,7 @@ def regions_table(scan: ScanResult) -> pd.DataFrame:
         }
     )
     if any(fringes := [int(r.fringe.sum()) for r in shown]):
-        table.insert(5, "cells beside it that differ too", fringes)
+        table.insert(6, "cells beside it that differ too", fringes)
     return table
 
 

@@ -5,8 +5,8 @@ import io
 
 import numpy as np
 
+from gridscan_core.analyses.grids.region import Region
 from gridscan_core.data import Lattice
-from gridscan_core.lattice.region import Region
 
 COLOUR = "In colour"
 BRIGHTEST = 255  # of a picture with 8 bits a channel
@@ -14,6 +14,10 @@ BRIGHTEST = 255  # of a picture with 8 bits a channel
 
 def is_colour_picture(lattice: Lattice) -> bool:
     return lattice.bands == ("red", "green", "blue")
+
+
+def is_grey_picture(lattice: Lattice) -> bool:
+    return lattice.bands == ("brightness",)
 
 
 def named_band(region: Region) -> int:

@@ -8,17 +8,19 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.ndimage import binary_fill_holes
 
+from gridscan_core.analyses.grids.probe import ProbeResult
+from gridscan_core.analyses.grids.region import Region, circle
+from gridscan_core.analyses.grids.result import ScanResult
+from gridscan_core.candidates.outlines import bounds, traced
 from gridscan_core.data import Axis, Lattice
-from gridscan_core.lattice.probe import ProbeResult
-from gridscan_core.lattice.region import Region
-from gridscan_core.lattice.scan import ScanResult
-from gridscan_core.lattice.windows import Disk
 from gridscan_core.report.figures import distributions
-from gridscan_core.report.figures.bands import png_address
+from gridscan_core.report.figures.bands import is_grey_picture, png_address
 from gridscan_core.report.figures.style import (
     DATA,
+    DISK,
     EVIDENCE,
     FOUND,
+    GREYS,
     MISSING,
     RIVAL,
     TRUTH,
@@ -32,12 +34,17 @@ from gridscan_core.report.figures.style import (
     text,
 )
 from gridscan_core.report.verdicts.regions import is_found
+from gridscan_core.simulate.lattices import patch_mask
 
 MOST_DRAWN = 200_000  # cells; more are averaged in blocks for the picture
 MOST_CLICKABLE = 4_096
 FRAME = (135, 90)  # about the pixels, across and down, that axes, legend and colour bar take
 
-PlantedDisk = tuple[tuple[int, int], float]  # its centre, as (row, column), and its radius
+LAYERS = "Data", "Background", "What is left"
+CLOSEST = 24  # cells a side that a close-up shows at least
+
+# A planted patch: its centre, as (row, column), its radius, and its shape unless that is a disk.
+Planted = tuple[tuple[int, int], float] | tuple[tuple[int, int], float, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,43 +58,80 @@ class Outline:
 
 
 def found_outlines(scan: ScanResult) -> list[Outline]:
-    if not is_found(scan):
-        return [Outline(scan.best.outline, "Best candidate (not a finding)", FOUND, "dot")]
-    several = len(scan.regions) > 1
-    outlines = [
-        Outline(region.outline, "Found" * (k == 1), FOUND, label=str(k) * several)
-        for k, region in enumerate(scan.regions, 1)
-    ]
-    fringe = scan.best.fringe  # the one that the verdict speaks of; more would crowd the map
-    if fringe.any():  # of a ring round the region, the outer edge is enough
-        outlines.append(Outline(border(binary_fill_holes(fringe)), "Differs too", FOUND, thin=True))
-    return outlines
+    """The regions' outlines, and the maximising disk of the strongest."""
+    best, several = scan.best, len(scan.regions) > 1
+    if is_found(scan):
+        name = "Found: the maximising disk" if best.is_disk and not several else "Found"
+        outlines = [
+            Outline(region.outline, name * (k == 1), FOUND, label=str(k) * several)
+            for k, region in enumerate(scan.regions, 1)
+        ]
+        if best.fringe.any():  # the one that the verdict speaks of; of a ring, the outer edge is enough
+            outlines.append(Outline(traced(binary_fill_holes(best.fringe)), "Differs too", FOUND, thin=True))
+    else:
+        outlines = [Outline(best.outline, "Best candidate (not a finding)", FOUND, "dot")]
+    disk = Outline(best.disk, "Maximising disk", DISK, thin=True)
+    return outlines if best.is_disk else [*outlines, disk]
 
 
 def shown_outlines(
-    scan: ScanResult, planted: Sequence[PlantedDisk] = (), probe: ProbeResult | None = None
+    scan: ScanResult, planted: Sequence[Planted] = (), probe: ProbeResult | None = None
 ) -> list[Outline]:
     """What was found, with what was planted or probed."""
-    outlines = [*found_outlines(scan), *(planted_outline(scan.cells.lattice, *disk) for disk in planted)]
+    outlines = [*found_outlines(scan), *(planted_outline(scan.cells.lattice, *each) for each in planted)]
     return [*outlines, Outline(probe.region.outline, "Probe", RIVAL)] if probe else outlines
 
 
-def border(mask: np.ndarray) -> np.ndarray:
-    """The sides that cells of `mask` share with no other: rows of (row, column), with NaN between sides."""
-    padded, sides = np.pad(mask, 1), []
-    for direction, step in enumerate([(0, 1), (1, 0)]):
-        starts = np.argwhere(np.diff(padded, axis=direction)) - 0.5 - step
-        sides.append(np.stack([starts, starts + step, starts * np.nan], axis=1))
-    return np.concatenate(sides).reshape(-1, 2)
-
-
 def disk_outline(lattice: Lattice, center: tuple[int, int], radius: float, colour: str) -> Outline:
-    disk, window = Disk(lattice.aspect), np.array([*center, radius], float)
-    return Outline(disk.outline(window, disk.mask(window, *lattice.values.shape[:2])), "", colour)
+    return Outline(circle(center, radius, lattice.aspect), "", colour)
 
 
-def planted_outline(lattice: Lattice, center: tuple[int, int], radius: float) -> Outline:
-    return replace(disk_outline(lattice, center, radius, TRUTH), name="Planted", dash="dash")
+def planted_outline(lattice: Lattice, center: tuple[int, int], radius: float, patch: str = "disk") -> Outline:
+    mask = patch_mask(lattice.values.shape, center, radius, lattice.aspect, patch)
+    points = traced(mask) if patch != "disk" and mask.any() else circle(center, radius, lattice.aspect)
+    return Outline(points, "Planted", TRUTH, "dash")
+
+
+def layer_names(scan: ScanResult) -> tuple[str, ...]:
+    return LAYERS if scan.has_background else LAYERS[:1]
+
+
+def scan_picture(
+    scan: ScanResult,
+    outlines: Sequence[Outline],
+    *,
+    layer: str = "Data",
+    focus: Region | None = None,
+    band: int = 0,
+    in_colour: bool = False,
+    limits: tuple[float, float] | None = None,
+    clickable: bool = False,
+    height: int = 540,
+) -> go.Figure:
+    """One of `LAYERS`, whole or close to the `focus`. The background shares the data's colours."""
+    lattice = scan.cells.lattice
+    limits = limits or colour_limits(band_values(lattice, band))
+    if layer != "Data":
+        lattice = replace(lattice, values=scan.background if layer == "Background" else scan.remainder)
+    if layer == "What is left":
+        limits, in_colour = colour_limits(band_values(lattice, band)), False
+    if focus:
+        lattice, outlines = _close_up(lattice, outlines, focus)
+    drawn: dict[str, Any] = {"band": band, "in_colour": in_colour, "limits": limits, "height": height}
+    return value_map(lattice, outlines, clickable=clickable and not focus, **drawn)
+
+
+def _close_up(lattice: Lattice, outlines: Sequence[Outline], region: Region) -> tuple[Lattice, list[Outline]]:
+    """The part of the lattice round a region, and the outlines moved to suit it."""
+    box = bounds(region.mask)
+    half = max(*(side.stop - side.start for side in box), CLOSEST // 2)
+    rows, cols = (slice(max((at := (side.start + side.stop) // 2) - half, 0), at + half + 1) for side in box)
+    y, x = (
+        replace(along, start=along.position(span.start), labels=along.labels[span])
+        for along, span in ((lattice.y, rows), (lattice.x, cols))
+    )
+    moved = [replace(each, points=each.points - (rows.start, cols.start), label="") for each in outlines]
+    return replace(lattice, values=lattice.values[rows, cols], y=y, x=x), moved
 
 
 def band_values(lattice: Lattice, band: int) -> np.ndarray:
@@ -127,7 +171,8 @@ def value_map(
         heat = _picture(lattice, cells)
     else:
         blend = name not in lattice.classes
-        heat = _heatmap(lattice, grid, name, VALUES, limits or colour_limits(grid), blend=blend)
+        colours = GREYS if is_grey_picture(lattice) else VALUES
+        heat = _heatmap(lattice, grid, name, colours, limits or colour_limits(grid), blend=blend)
         if classes := lattice.classes.get(name):
             heat |= _class_colours(classes, heat["colorbar"])
     targets = [_click_targets(lattice, grid, name)] if clickable else []
@@ -173,13 +218,13 @@ def _map(
     for outline in sorted(outlines, key=lambda each: each.dash != "solid"):  # dashes go on top
         x, y = _place(lattice.x, outline.points[:, 1]), _place(lattice.y, outline.points[:, 0])
         # The white edge keeps the line visible on any cell.
-        width, edged = (1.5, 2.5) if outline.thin else (3.5, 6)
+        width, edged = (1.75, 3) if outline.thin else (3, 5)
         traces.insert(1, line(x, y, "rgba(255, 255, 255, 0.85)", width=edged))
         traces.append(
             line(x, y, outline.colour, outline.name, width=width, dash=outline.dash, hoverinfo="skip")
         )
         if outline.label:
-            row, col = outline.points[outline.points[:, 0].argmin()].clip(0, (rows - 1, cols - 1))
+            row, col = outline.points[np.nanargmin(outline.points[:, 0])].clip(0, (rows - 1, cols - 1))
             place = {"x": lattice.x.position(col), "y": lattice.y.position(row), "showarrow": False}
             side = {"yanchor": "bottom" if row > 0.08 * rows else "top"}  # clear of a small region
             notes.append(

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from gridscan_core.lattice.witness import witness
 from gridscan_core.lessons import Searching
 from gridscan_core.published.espm import EspmResult
 from gridscan_core.report.figures.distributions import outlines
@@ -24,6 +23,7 @@ from gridscan_core.report.figures.style import (
     figure,
     line,
 )
+from gridscan_core.scores.witness import witness
 
 WITNESS_BANDWIDTH = 0.5  # narrow enough to tell two humps from one
 

@@ -10,11 +10,13 @@ import plotly.graph_objects as go
 DATA = "#2f86c9"  # the observations
 FOUND = "#e8620c"  # what a test found or measured in them
 CHANCE = "#8a929c"  # resamples, and the lines that they set
+DISK = "#e6b000"  # the maximising disk, where a region has another outline
 TRUTH = "#00a878"  # what was planted; always dashed
 RIVAL = "#cc79a7"  # whatever is set beside ours: a probe, a pinned run, another test or group
 MISSING = "#a39e96"  # cells with no value: a grey that no scale of colours holds
 
 VALUES = ["#0b2540", "#174f80", "#2f86c9", "#9ccbee", "#f1f7fc"]  # cell values, low to high
+GREYS = ["#000000", "#ffffff"]  # the brightness of a picture
 EVIDENCE = ["#2a1a10", "#8a3a08", FOUND, "#f9b97f", "#fff4e8"]  # scores, weak to strong
 TIME = ["#6a3d9a", "#3b6fb6", "#2aa6a0", "#8fc744", "#e6c700"]  # early to late
 SERIES = [FOUND, DATA, RIVAL, "#e6b000", "#56b4e9", "#8f6fd0", CHANCE]  # several tests on one pair of axes

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.analyses.maps.result import MapResult
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.changes import changes_verdict
 from gridscan_core.report.verdicts.maps import map_verdict

@@ -1,6 +1,6 @@
 """Theorem 1 of Zou, Liang and Poor in words."""
 
-from gridscan_core.lattice.bounds import ErrorBounds
+from gridscan_core.published.disks.bounds import ErrorBounds
 
 RAREST = 1e-6  # a smaller bound would only be a row of zeros
 

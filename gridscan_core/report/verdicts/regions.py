@@ -1,18 +1,29 @@
 """A lattice scan in words."""
 
+from gridscan_core.analyses.grids.probe import ProbeResult
+from gridscan_core.analyses.grids.region import Region
+from gridscan_core.analyses.grids.result import ScanResult, Stripe
 from gridscan_core.data import Axis
-from gridscan_core.lattice.probe import ProbeResult
-from gridscan_core.lattice.region import Region
-from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.report.verdicts.words import (
     Verdict,
     amount,
     differences_text,
     disagreement,
+    listed,
+    of,
     p_text,
     spelled,
     surprise,
 )
+
+PATTERNS = {
+    "gradient": "a gradient",
+    "vignette": "a vignette (a smooth bowl or dome)",
+    "rows": "differences between rows",
+    "columns": "differences between columns",
+    "weave": "a weave (a small pattern that repeats)",
+}
+THIN = "line", "curved line", "ring"  # the maximising disk lies on these, and not at their middle
 
 
 def coordinate(along: Axis, index: float) -> str:
@@ -30,6 +41,13 @@ def place(region: Region) -> str:
     if lattice.y.name.lower() == "row":
         return f"row {down}, {lattice.x.name} {across}"
     return f"{lattice.x.name} = {across}, {lattice.y.name} = {down}"
+
+
+def located(region: Region) -> str:
+    """Such as "a line of 40 cells through row 3, column 9"."""
+    article = "an" if region.shape[0] in "aeiou" else "a"
+    preposition = "through" if region.shape in THIN else "around"
+    return f"{article} {region.shape} of {region.size:,} cells {preposition} {place(region)}"
 
 
 def how(region: Region, *, sure: bool = True) -> str:
@@ -54,27 +72,33 @@ def is_found(scan: ScanResult) -> bool:
 def scan_verdict(scan: ScanResult) -> Verdict:
     best, p = scan.best, p_text(scan.pvalue)
     chance = surprise(scan.pvalue, "a patch this unusual, anywhere on the grid,", len(scan.null_distribution))
-    where = f"{best.size:,} cells around {place(best)}"
-    cause = "neighbouring cells resemble each other"
-    dependence = disagreement(scan.pvalue, scan.pvalue_independent, scan.alpha, cause) if scan.noise else ""
+    dependence = disagreement(scan.pvalue, scan.pvalue_independent, scan.alpha, _cause(scan))
     if is_found(scan):
-        details = f"There, {how(best)}.", *_fringe(best), chance, *_method(scan)
-        return Verdict("found", f"{_how_many(scan)} {where} ({p}).", details, dependence)
+        there = "There, with the background taken out," if scan.has_background else "There,"
+        details = f"{there} {how(best)}.", *_fringe(best), chance, *_allowed_for(scan)
+        headline = f"{_how_many(scan)} {located(best)} ({p}).{_odd_stripes(scan)}"
+        return Verdict("found", headline, details, dependence)
     if scan.decisive:
         caution = "A faint or small anomaly could still be there."
-        details = chance, f"The best candidate is {where}.", caution, *_method(scan)
-        return Verdict("no evidence", f"No evidence of an anomaly ({p}).", details, dependence)
-    headline = (
-        "These data cannot decide: the grid is so smooth that an anomaly and an ordinary hill look alike."
-    )
-    worth = max(round(scan.effective_cells), 2)
+        details = chance, f"The best candidate is {located(best)}.", caution, *_allowed_for(scan)
+        what = "an anomalous patch" if _odd_stripes(scan) else "an anomaly"
+        return Verdict(
+            "no evidence", f"No evidence of {what} ({p}).{_odd_stripes(scan)}", details, dependence
+        )
+    headline = "These data cannot decide: the cells are too few to tell an anomaly from an ordinary hill."
     details = (
-        f"Its {len(scan.cells):,} cells are worth only about {worth} independent ones, too few to trust a "
-        "p-value, large or small.",
-        f"The best candidate is {where} ({p}), where {how(best, sure=False)}.",
-        *_method(scan),
+        f"Neighbours resemble each other, and {len(scan.cells):,} cells cannot show how much. So no p-value "
+        "can be trusted, large or small.",
+        f"The best candidate is {located(best)} ({p}), where {how(best, sure=False)}.",
+        *_allowed_for(scan),
     )
     return Verdict("undecided", headline, details, dependence)
+
+
+def _cause(scan: ScanResult) -> str:
+    if scan.correlated or not (scan.patterns or scan.patchy):
+        return "neighbouring cells resemble each other"
+    return "the grid has a background pattern" if scan.patterns else "the spread varies from place to place"
 
 
 def _how_many(scan: ScanResult) -> str:
@@ -88,13 +112,43 @@ def _fringe(region: Region) -> list[str]:
     return [f"The anomaly reaches beyond its outline: {cells:,} cells beside it differ too."] if cells else []
 
 
-def _method(scan: ScanResult) -> list[str]:
-    if scan.step == 1:
-        return []
-    return [
-        f"Because the grid is smooth, the search used one row and one column in {spelled(scan.step)}, so it "
-        "can miss a speck."
-    ]
+def _allowed_for(scan: ScanResult) -> list[str]:
+    parts = ["the baseline"] * scan.baseline + [f"“{name}”" for name in scan.causes]
+    parts += [PATTERNS[name] for name in scan.patterns] + [
+        "spread that varies from place to place"
+    ] * scan.patchy
+    sentences = [f"The search allowed for {listed(parts)}."] * bool(parts)
+    sentences += [_stripe_text(scan, stripe) for stripe in _distinct(scan)]
+    if border := int(scan.border.sum()):
+        sentences.append(f"A border of {border:,} cells of one value was left out.")
+    return sentences
+
+
+def _distinct(scan: ScanResult) -> list[Stripe]:
+    """Those of one band, or a colour picture would name each row three times."""
+    return [stripe for stripe in scan.stripes if stripe.band == scan.stripes[0].band]
+
+
+def _stripe_name(scan: ScanResult, stripe: Stripe) -> str:
+    along = scan.cells.lattice.y if stripe.axis == "rows" else scan.cells.lattice.x
+    noun, name = stripe.axis.removesuffix("s"), coordinate(along, stripe.index)
+    is_plain = along.labels or noun.startswith(along.name.lower())
+    return f"{noun} {name}" if is_plain else f"the {noun} at {along.name} = {name}"
+
+
+def _stripe_text(scan: ScanResult, stripe: Stripe) -> str:
+    name, side = _stripe_name(scan, stripe), "above" if stripe.shift > 0 else "below"
+    gap = f"{amount(abs(stripe.shift), stripe.shift)} {side} the usual {stripe.axis.removesuffix('s')}"
+    if stripe.is_outlier:
+        return f"The level{of([stripe.band])} in {name} is {gap}."
+    return f"The furthest out is {name}, {gap}."
+
+
+def _odd_stripes(scan: ScanResult) -> str:
+    """Such as " Row A reads low.": a pattern to the search, and a fault to the owner of a plate."""
+    odd = [stripe for stripe in _distinct(scan) if stripe.is_outlier]
+    told = listed([f"{_stripe_name(scan, s)} reads {'high' if s.shift > 0 else 'low'}" for s in odd])
+    return told and f" {told[0].upper()}{told[1:]}."
 
 
 def probe_text(probe: ProbeResult, alpha: float = 0.05) -> str:

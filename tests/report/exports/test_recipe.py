@@ -95,8 +95,14 @@ def test_what_cannot_be_written_down_gets_no_key():
     for value in (io.BytesIO(), pd.DataFrame({"a": [1]}), [private]):
         with pytest.raises(TypeError, match="cannot write down"):
             _ = Step("found", gs.detect_changes, (value,)).key
-    with pytest.raises(TypeError, match="cannot write down a Step"):
-        _ = Step("found", gs.detect_changes, (), {"rows": private}).key
+
+
+def test_an_option_may_be_a_step():
+    before = [Step("before", gs.read_lattice, ("a.csv",), digest=digest) for digest in "xy"]
+    scans = [Step("scan", gs.scan_lattice, ([1, 2],), {"baseline": each}) for each in before]
+    assert scans[0].key != scans[1].key
+    assert scans[0].is_private
+    assert "gs.read_lattice('a.csv')\nscan = gs.scan_lattice([1, 2], baseline=before)" in snippet(scans[0])
 
 
 def test_keys_differ_whenever_the_calls_do():

@@ -103,11 +103,17 @@ def test_many_edges_are_thinned(stream):
     assert pairs.MOST_EDGES / 2 < np.isnan(drawn["x"]).sum() <= pairs.MOST_EDGES
 
 
-def test_a_border_runs_along_the_outer_sides_of_cells():
-    sides = lattice.border(np.array([[0, 0, 0], [0, 1, 1]], bool)).reshape(-1, 3, 2)
-    middles = {(0.5, 1), (0.5, 2), (1.5, 1), (1.5, 2), (1, 0.5), (1, 2.5)}
-    assert set(map(tuple, sides[:, :2].mean(axis=1))) == middles
-    assert np.isnan(sides[:, 2]).all()
+def test_the_maximising_disk_is_drawn_with_a_free_outline_and_a_close_up_keeps_its_coordinates():
+    values = gs.simulate_lattice((40, 60), patch="ring", radius=9, center=(12, 45), effect=4).values
+    scan = gs.scan_lattice(gs.Lattice(values + np.arange(60) / 9, x=gs.Axis("east", 100, 2)), n_resamples=19)
+    outlines = lattice.found_outlines(scan)
+    assert [each.name for each in outlines] == ["Found", "Maximising disk"]
+    whole, close = (
+        lattice.scan_picture(scan, outlines, layer="What is left", focus=focus) for focus in (None, scan.best)
+    )
+    assert np.array(close.data[0].z).size < values.size == np.array(whole.data[0].z).size
+    np.testing.assert_allclose(whole.data[0].z, scan.remainder)
+    np.testing.assert_allclose(close.data[-1].x, whole.data[-1].x)
 
 
 def test_missing_cells_have_a_colour_of_their_own_and_a_key():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import gridscan_core as gs
-from gridscan_core.lattice.bounds import ErrorBounds
+from gridscan_core.published.disks.bounds import ErrorBounds
 from gridscan_core.report.verdicts.bounds import bounds_text
 from gridscan_core.report.verdicts.pairs import path_text
 

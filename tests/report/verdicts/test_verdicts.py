@@ -126,7 +126,7 @@ def test_a_cycle_is_named_in_round_figures_and_kept_out_of_the_means():
 def test_one_region(scan):
     values, mask = scan.cells.lattice.values, scan.best.mask
     text = read(scan, "found")
-    assert text.startswith("One region stands out: 49 cells around row 15, column 6 (p = 0.01).")
+    assert text.startswith("One region stands out: a disk of 49 cells around row 15, column 6 (p = 0.01).")
     assert f"the level is higher (mean {values[mask].mean():.1f} against" in text
     assert "outline" not in text
     assert "smooth" not in text
@@ -144,12 +144,11 @@ def test_regions_are_counted(scan, count, more, opening):
     assert read(replace(scan, regions=scan.regions * count, more_regions=more), "found").startswith(opening)
 
 
-def test_a_fringe_and_a_thinned_search_are_told(scan):
+def test_a_fringe_is_told(scan):
     fringe = np.zeros((24, 24), bool)
     fringe[10, 3:9] = True
-    text = read(replace(scan, best=replace(scan.best, fringe=fringe), step=3), "found")
+    text = read(replace(scan, best=replace(scan.best, fringe=fringe)), "found")
     assert "6 cells beside it differ too" in text
-    assert "one row and one column in three" in text
 
 
 def test_smooth_noise_is_no_evidence_though_the_textbook_disagrees():
@@ -161,7 +160,7 @@ def test_smooth_noise_is_no_evidence_though_the_textbook_disagrees():
 
 def test_a_small_p_value_on_a_grid_that_cannot_decide_is_explained(scan):
     text = read(replace(scan, decisive=False), "undecided")
-    assert "too few to trust a p-value, large or small" in text
+    assert "no p-value can be trusted, large or small" in text
     assert "stands out" not in text
 
 

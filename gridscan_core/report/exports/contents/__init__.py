@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.analyses.maps.result import MapResult
 from gridscan_core.errors import InputError
-from gridscan_core.lattice.scan import ScanResult
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.exports.contents.grid import grid_contents
 from gridscan_core.report.exports.contents.map import map_contents

@@ -1,1 +1,0 @@
-"""Lattices: is there a region whose cells come from another distribution, and where?"""
