@@ -29,6 +29,12 @@ def season(rng, period, rows=ROWS):
     return np.sin(2 * np.pi * (np.arange(rows)[:, None] / period + rng.random()))
 
 
+def regimes(found):
+    """The rows at which a new regime starts. An incident has two."""
+    ends = [change.end + 1 for change in found.changes if change.end is not None]
+    return sorted({*(change.index for change in found.changes), *ends})
+
+
 def garch(rng):
     shocks, variance = rng.normal(size=(ROWS, 1)), 1.0
     for row in shocks:

@@ -9,6 +9,8 @@ from gridscan_core.analyses.grids.result import ScanResult, Stripe
 from gridscan_core.analyses.grids.scan import scan_lattice
 from gridscan_core.analyses.maps.result import Cluster, MapResult
 from gridscan_core.analyses.maps.scan import scan_map
+from gridscan_core.analyses.series import Change, ChangesResult, Spike, Story, detect_changes
+from gridscan_core.analyses.series.patterns import remove_pattern
 from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.errors import AmbiguityError, InputError
 from gridscan_core.examples import EXAMPLES, load_example
@@ -16,6 +18,7 @@ from gridscan_core.inputs.subsets import column_groups, every_nth, split_groups
 from gridscan_core.io import read_lattice, read_map, read_stream
 from gridscan_core.monitor import StreamMonitor, replay_stream
 from gridscan_core.nulls.maps.mixed import Variation
+from gridscan_core.piecewise.allowance import Allowance
 from gridscan_core.places import Places
 from gridscan_core.power import (
     gaussian_scan_test,
@@ -45,16 +48,17 @@ from gridscan_core.simulate.lattices import population_mmd2, simulate_lattice
 from gridscan_core.simulate.maps import SimulatedMap, plant_cluster, simulate_map
 from gridscan_core.simulate.streams import simulate_stream
 from gridscan_core.simulate.whatif import inject_change, plant_disk
-from gridscan_core.stream.changes import detect_changes
-from gridscan_core.stream.patterns import remove_pattern
 from gridscan_core.subgraphs.ensemble import matching_ensemble
 from gridscan_core.subgraphs.structure import ensemble_structure
 from gridscan_core.version import __version__
 
 __all__ = [
     "EXAMPLES",
+    "Allowance",
     "AmbiguityError",
     "Axis",
+    "Change",
+    "ChangesResult",
     "Cluster",
     "InputError",
     "Lattice",
@@ -64,6 +68,8 @@ __all__ = [
     "Region",
     "ScanResult",
     "SimulatedMap",
+    "Spike",
+    "Story",
     "Stream",
     "StreamMonitor",
     "Stripe",

@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numba import njit
 
 Decorator = Callable[[Callable[..., Any]], Any]
@@ -59,3 +60,12 @@ vector_kernel = _cached(nogil=True, error_model="numpy", fastmath=True)
 _INNER = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inner: Decorator = njit(**_INNER)
 vector_inner: Decorator = njit(fastmath=True, **_INNER)
+
+
+@vector_inner
+def dot(first: np.ndarray, second: np.ndarray) -> float:
+    """Over the length of `first`. Numba's own goes through BLAS, which is slow to link and to call."""
+    total = 0.0
+    for t in range(len(first)):
+        total += first[t] * second[t]
+    return total

@@ -1,6 +1,7 @@
 """A lattice and a stream: the numbers, with the labels that results are reported in."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -63,3 +64,8 @@ class Stream:
     pivot: Pivot | None = field(default=None, repr=False)
     caveats: tuple[str, ...] = ()  # the notes that could change an answer. A verdict repeats them
     ordering: str = ""  # which way the rows were read, where no certain times say so
+
+    def label(self, row: int) -> Any:
+        """The time or other label of a row, as a plain Python value."""
+        label = self.index[row]
+        return label.item() if isinstance(label, np.generic) else label

@@ -18,7 +18,7 @@ FEWEST_FOR_SPREAD = 5
 class Difference:
     """One way in which a region differs from the rest, or a stretch of rows from the one before."""
 
-    aspect: str  # "level", "spread", "correlation", or "share" for a class
+    aspect: str  # "level", "spread", "correlation", "slope", or "share" for a class
     variables: tuple[str, ...]  # one name; two for a correlation; the band and the class for a share
     measure: str  # what the two numbers are, such as "mean"
     reference: float  # outside, or before

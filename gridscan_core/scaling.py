@@ -73,3 +73,8 @@ def sphered(values: np.ndarray, most: int | None = None) -> np.ndarray:
     values = unit_variance(values)
     variances, axes = principal_axes(values, most)
     return values @ (axes / np.sqrt(variances))
+
+
+def thinned(values: np.ndarray, most: int = 2048) -> np.ndarray:
+    """At most `most` of the values, evenly spread: enough for a quantile, however many there are."""
+    return values if len(values) <= most else values[np.arange(most) * len(values) // most]

@@ -92,7 +92,7 @@ class JointTest:
 
     @classmethod
     def of(
-        cls, observed: np.ndarray, resampled: np.ndarray, handicap: np.ndarray | float = 0.0
+        cls, observed: np.ndarray, resampled: np.ndarray, penalty: np.ndarray | float = 0.0
     ) -> "JointTest":
         # The data are one of the rows that set the scale, so that all rows stay exchangeable. Capping the
         # top hundredth keeps a huge anomaly from stretching the very scale that it is measured on.
@@ -101,7 +101,7 @@ class JointTest:
         mean = capped.mean(axis=0)
         # A statistic that hardly varies, as on sparse counts, must not make every flicker look huge.
         spread = np.maximum(capped.std(axis=0), 0.02 * np.abs(mean) + 1e-12)
-        zero = mean + handicap * spread
+        zero = mean + penalty * spread
         scores = (rows - zero) / spread
         return cls(scores[0], scores[1:].reshape(len(resampled), -1).max(axis=1), zero, spread)
 
@@ -123,7 +123,7 @@ def joint_test(
     count: int,
     seed: Seed,
     *,
-    handicap: np.ndarray | float = 0.0,
+    penalty: np.ndarray | float = 0.0,
     give_up_above: float | None = None,
     progress: Progress = None,
 ) -> JointTest:
@@ -137,7 +137,7 @@ def joint_test(
     for look in [*looks, count]:
         step = stage(progress, len(rows) / count, look / count)
         rows = np.concatenate([rows, draw(look - len(rows), seed.child(look), step)])
-        test = JointTest.of(observed, rows, handicap)
+        test = JointTest.of(observed, rows, penalty)
         if give_up_above is not None and test.pvalue > give_up_above + 3 * np.sqrt(give_up_above / look):
             break
     return test

@@ -1,4 +1,4 @@
-"""The filters of `stream.noise`, run a row at a time and carried on through gaps."""
+"""The baseline's filter, run a row at a time and carried on through gaps."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridscan_core.compiled import inner, kernel
-from gridscan_core.stream.noise.filters import Filter, fit_filter
-from gridscan_core.stream.noise.serial import is_serial
+from gridscan_core.monitor.filters import Filter, fit_filter
+from gridscan_core.nulls.series.serial import is_serial
 
 WIDEST = 1e3  # a fit may be slightly explosive, and a gap or a lookalike may be very long
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import pdtrc
 
+from gridscan_core.analyses.series import detect_changes
 from gridscan_core.checks import whole_number
 from gridscan_core.data import Stream
 from gridscan_core.engine.progress import Progress, stage
@@ -15,7 +16,6 @@ from gridscan_core.inputs.rows import as_stream
 from gridscan_core.monitor.dead import dead_columns
 from gridscan_core.monitor.limit import FALSE_ALARMS
 from gridscan_core.monitor.online import FEWEST_ROWS, MOST_ROWS, Alarm, StreamMonitor
-from gridscan_core.stream.changes import detect_changes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

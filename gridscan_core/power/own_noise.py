@@ -1,4 +1,4 @@
-"""The user's own data as the noise of a study: lookalikes with their dependence and no anomaly."""
+"""The user's own data as the noise of a study: surrogates with their dependence and no anomaly."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gridscan_core.analyses.grids.scan import scan_lattice
+from gridscan_core.analyses.series import detect_changes
 from gridscan_core.data import Lattice, Stream
 from gridscan_core.engine.calibrate import NullModel
 from gridscan_core.engine.progress import Progress
@@ -13,7 +14,6 @@ from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.inputs.cells import Cells
 from gridscan_core.published.prepared import PreparedStream, prepare_stream
 from gridscan_core.scaling import centre_and_scale
-from gridscan_core.stream.changes import detect_changes
 
 COARSE = 0.02  # in standard deviations: a finer step between recorded values plays no part
 
@@ -49,10 +49,10 @@ class StreamNoise:
     def draw(self, rng: Rng = 0) -> Stream:
         """The complete rows' values in a new order, with the same cycles and the same memory."""
         sample, order = self.data.sample, self.data.null.draw(Seed.of(rng).generator(), 1)[0]
-        if self.data.noise is None:
+        if self.data.unfiltered is None:
             values = sample.values[order]
         else:
-            ranks = self.data.noise.lookalike(order).argsort(axis=0).argsort(axis=0)
+            ranks = self.data.model.resampled(order).argsort(axis=0).argsort(axis=0)
             values = np.take_along_axis(np.sort(sample.values, axis=0), ranks, axis=0)
         return Stream(
             values[:, np.argsort(sample.columns)], tuple(self.units), sample.stream.index[sample.rows]
@@ -67,17 +67,16 @@ class StreamNoise:
 
 
 def stream_noise(rows: Any, *, rng: Rng = 0, progress: Progress = None) -> StreamNoise:
-    """The noise of a stream: what is left once the steps and drifts that `detect_changes` finds are gone."""
+    """The noise of a stream: what is left once the changes in level that `detect_changes` finds are gone."""
     found = detect_changes(rows, rng=rng, progress=progress)
     sample = found.data.sample
-    values, times = sample.values, sample.rows
-    if moves := [change for change in found.changes if change.aspect == "level" or change.differences]:
-        # A drift is a ramp from its start to its end, and a step is a ramp of one row.
-        spans = [(move.index - 1, max(move.drift_end or 0, move.index)) for move in moves]
-        ramps = np.column_stack([np.interp(times, span, (0, 1)) for span in spans])
-        ramps -= ramps.mean(axis=0)
-        values -= ramps @ np.linalg.lstsq(ramps, values - values.mean(axis=0))[0]
-        values = _rounded(values, sample.values, rng)
+    values, moves = (
+        sample.values,
+        [each for each in found.changes if each.aspect == "level" or each.differences],
+    )
+    if moves and found.story:
+        level = found.story.level[np.ix_(sample.rows, sample.columns)]
+        values = _rounded(values - level + level.mean(axis=0), values, rng)
     calm = sample.stream.values.astype(float)
     calm[np.ix_(sample.rows, sample.columns)] = values
     return StreamNoise(prepare_stream(replace(sample.stream, values=calm)), len(moves))

@@ -2,9 +2,15 @@
 
 from gridscan_core.inputs.subsets import every_nth
 from gridscan_core.published.prepared import PreparedStream, prepare_stream
-from gridscan_core.stream.changes.detect import most_matched
 
 THINNED_ROWS = 300  # which are matched while a slider moves
+MOST_MATCHED = 600  # rows up to which ESPM joins the scans; it costs time in N³
+MOST_MATCHED_ALONE = 200  # for one variable, whose matchings are all but tied and far slower
+
+
+def most_matched(data: PreparedStream) -> int:
+    """The rows up to which ESPM joins the scans."""
+    return MOST_MATCHED if data.coordinates.shape[1] > 1 else MOST_MATCHED_ALONE
 
 
 def matching_step(data: PreparedStream) -> int:
@@ -18,5 +24,5 @@ def matching_step(data: PreparedStream) -> int:
 def matched_rows(data: PreparedStream) -> PreparedStream:
     if (step := matching_step(data)) == 1:
         return data
-    fewer = every_nth(data.sample.stream, step)
-    return prepare_stream(fewer, metric=data.published.metric, n_resamples=data.n_resamples)
+    fewer, metric = every_nth(data.with_causes or data.sample.stream, step), data.published.metric
+    return prepare_stream(fewer, metric=metric, adjust_for=data.causes, n_resamples=data.n_resamples)

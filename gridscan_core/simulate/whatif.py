@@ -1,5 +1,6 @@
 """Would I have seen it? A known anomaly, put into the user's own data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from gridscan_core.data import Lattice, Stream
 from gridscan_core.errors import InputError
 from gridscan_core.inputs.cells import Cells
 from gridscan_core.inputs.rows import Sample, as_stream
+from gridscan_core.inputs.table import split_columns
 from gridscan_core.scaling import centre_and_scale
 from gridscan_core.simulate.lattices import patch_mask
 from gridscan_core.simulate.streams import ramp
@@ -85,14 +87,22 @@ def plant_disk(
 
 
 def inject_change(
-    rows: Any, *, start: int, effect: float = 1.0, change: str = "mean", drift: bool = False
+    rows: Any,
+    *,
+    start: int,
+    effect: float = 1.0,
+    change: str = "mean",
+    drift: bool = False,
+    leave: Sequence[str] = (),
 ) -> Stream:
     """A copy of the stream that changes at row `start`: at once, or with `drift` steadily up to the end.
 
     A change in "mean" moves by `effect` times the usual spread (see `plant_disk`) in all, shared equally
-    by the variables. One in "spread" multiplies each one's spread by 1 + effect.
+    by the variables. One in "spread" multiplies each one's spread by 1 + effect. The columns in `leave`,
+    such as known causes, stay as they are.
     """
     sample = Sample.of(as_stream(rows))
+    moved = np.isin(sample.names, split_columns(sample.stream, leave, "leave")[0].columns)
     values = sample.stream.values.astype(float)
     first, last = sample.rows[[0, -1]]
     if not first < whole_number("start", start, 1, len(values) - 1) <= last:
@@ -102,8 +112,9 @@ def inject_change(
         )
     strength = ramp(len(values), start, drift)[:, None]
     if change == "mean":
-        strength /= np.sqrt(len(sample.columns))
-    values[:, sample.columns] = _changed(values[:, sample.columns], sample.values, change, effect, strength)
+        strength /= np.sqrt(max(moved.sum(), 1))
+    columns = sample.columns[moved]
+    values[:, columns] = _changed(values[:, columns], sample.values[:, moved], change, effect, strength)
     note = (
         f"{MARK}a {'drift' if drift else 'jump'} in {_in_words(change, effect)} was injected at row "
         f"{start:,}, counted from 0."

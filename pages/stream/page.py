@@ -5,15 +5,22 @@ import streamlit as st
 import gridscan_core as gs
 from gridscan_core.inputs.rows import as_stream
 from gridscan_core.report.exports.recipe import Step
-from gridscan_core.report.figures.series import removal_chart, series_chart, telling_columns
-from gridscan_core.report.figures.style import RIVAL
+from gridscan_core.report.figures.series import removal_chart, story_chart, telling_columns
+from gridscan_core.subgraphs.metrics import GEOMETRIC
 from pages.common.charts import chart
 from pages.common.controls import false_alarm_rate, open_tab, resampling, toggle
 from pages.common.messages import refusals, show_verdict
 from pages.common.pin import pin_button, pinned_run
 from pages.common.running import run
 from pages.common.sources import await_upload, stream_source
-from pages.common.stream_controls import distance_options, injection, point_out_distances, removal
+from pages.common.stream_controls import (
+    distance_options,
+    injection,
+    known_causes,
+    layer_choice,
+    point_out_distances,
+    removal,
+)
 from pages.common.text import plain
 from pages.stream import tabs
 from pages.stream.pairs import matched_rows, show_pairs
@@ -40,15 +47,17 @@ if source is None:
 original = as_stream(run(source.data))
 point_out_distances(original, options)
 with whatif:
-    injected = None if source.simulation else injection(source.data, original)
-    removed = removal(injected or source.data)
+    causes = known_causes(original) if options["metric"] in GEOMETRIC else ()
+    options |= {"adjust_for": causes} if causes else {}
+    injected = None if source.simulation else injection(source.data, original, causes)
+    removed = removal(injected or source.data, original)
 
 prepared = Step(
     "prepared", gs.prepare_stream, (removed["stream"] if removed else injected or source.data,), options
 )
 step = Step("found", gs.detect_changes, (prepared,), {"alpha": alpha})
 found = run(step, "Searching the series, and its resamples")
-stream, columns = found.data.sample.stream, telling_columns(found)
+columns = telling_columns(found)
 show_verdict(gs.verdict(found))
 
 picture = st.container()
@@ -56,6 +65,7 @@ bar = st.container(horizontal=True, vertical_alignment="center")
 pinned, pinned_espm = pinned_run() or (None, None)
 with bar:
     pin_place, planted = st.container(width="content"), injected.options["start"] if injected else None
+    layer = layer_choice(found)
     if source.simulation and toggle("Show the truth", "truth"):
         planted = run(source.simulation).index
 with picture:
@@ -64,12 +74,8 @@ with picture:
         f"Showing {len(columns)} of the {len(found.data.sample.columns)} variables that are tested."
     ] * (len(columns) < len(found.data.sample.columns))
     notes += [f"Pinned: {gs.verdict(pinned).headline}"] if pinned else []
-    others = [("Pinned", RIVAL, pinned.data.sample.stream.values)] if pinned else []
-    chart(
-        series_chart(stream, columns, found=found, planted=planted, others=others, behind=True),
-        "series",
-        caption=plain(" ".join(notes)),
-    )
+    figure = story_chart(found, layer, planted=planted, pinned=pinned and pinned.data.sample.stream)
+    chart(figure, "series", caption=plain(" ".join(notes)))
     if removed:
         chart(removal_chart(run(removed), columns[:3]), "removed", "What was removed")
 
@@ -82,4 +88,4 @@ with pin_place:
 
 name, tab = open_tab(list(TABS), "series_tab")
 with tab, refusals():
-    TABS[name](tabs.View(source, step, found, matched, shown | {"planted": planted}))
+    TABS[name](tabs.View(source, step, found, matched, shown | {"planted": planted, "layer": layer}))

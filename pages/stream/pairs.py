@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 import gridscan_core as gs
+from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.published.espm import EspmResult
 from gridscan_core.published.matched import matching_step
 from gridscan_core.report.exports.contents.series import pair_pictures
 from gridscan_core.report.exports.recipe import Step
 from gridscan_core.report.verdicts.pairs import SUBGRAPHS
-from gridscan_core.stream.changes import ChangesResult
 from gridscan_core.subgraphs.distances import MAX_ROWS
 from pages.common.charts import show
 from pages.common.controls import choose, slider, toggle

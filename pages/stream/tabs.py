@@ -7,7 +7,9 @@ import pandas as pd
 import streamlit as st
 
 import gridscan_core as gs
+from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.errors import InputError
+from gridscan_core.published.surrogate import surrogate
 from gridscan_core.report.exports import tables
 from gridscan_core.report.exports.contents import series
 from gridscan_core.report.exports.recipe import Step
@@ -17,8 +19,6 @@ from gridscan_core.report.figures.pairs import Plane, cycles_chart
 from gridscan_core.report.figures.series import series_chart, telling_columns
 from gridscan_core.report.figures.style import CHANCE
 from gridscan_core.report.verdicts.words import listed, p_text
-from gridscan_core.stream.changes import ChangesResult
-from gridscan_core.stream.lookalike import lookalike
 from pages.common.charts import chart, table
 from pages.common.controls import slider, toggle
 from pages.common.running import run, watched
@@ -56,19 +56,22 @@ def changes_tab(view: View) -> None:
         "“Earliest” to “latest” is a 95% interval for the place. The p-values allow for all that was "
         f"tried: {served}."
     )
+    if view.found.spikes:
+        table(tables.spikes_table(view.found))
+        st.caption("A spike is a row or two, far out even for this series. It is no part of the p-value.")
 
 
 def chance_tab(view: View) -> None:
     found, data = view.found, view.found.data
     chart(chance_chart(found, series.SCORE), "null", "The data against chance", series.CHANCE)
     if data.has_variables:
-        other = [("One resample", CHANCE, watched(lambda _: lookalike(data), "Drawing a resample"))]
+        other = [("One resample", CHANCE, watched(lambda _: surrogate(data), "Drawing a resample"))]
         about = "The same rows in another order" + (
-            ", with the data's memory and cycles kept." if data.noise else "."
+            ", with the data's memory and cycles kept." if data.unfiltered else "."
         )
         chart(
             series_chart(data.sample.stream, telling_columns(found)[:3], others=other, behind=True),
-            "lookalike",
+            "surrogate",
             "What a resample looks like",
             about,
         )

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gridscan_core as gs
 from gridscan_core.inputs.subsets import group_names
-from gridscan_core.stream.lookalike import lookalike
+from gridscan_core.published.surrogate import surrogate
 
 LABELS = np.array(["b", "c", None, "a", "c", "b", "a", "c", "once", "", ""], object)
 STREAM = gs.Stream(
@@ -64,29 +64,29 @@ def test_every_nth_row_keeps_its_label_and_group():
         gs.every_nth(STREAM, 0)
 
 
-def test_a_lookalike_of_independent_rows_reorders_the_complete_ones():
+def test_a_surrogate_of_independent_rows_reorders_the_complete_ones():
     values = np.random.default_rng(0).normal(size=(20, 3)) * (1, 0, 50)
     values[4, 0] = np.nan
     data = gs.prepare_stream(values, dependence="none")
-    drawn = lookalike(data)
+    drawn = surrogate(data)
     assert np.isnan(drawn[4]).all()
     assert np.isnan(drawn[:, 1]).all()
     before, after = (np.delete(each, 4, axis=0)[:, ::2].tolist() for each in (values, drawn))
     assert before != after
     assert sorted(before) == sorted(after)
-    assert_array_equal(drawn, lookalike(data))
-    assert not np.array_equal(drawn, lookalike(data, 1), equal_nan=True)
+    assert_array_equal(drawn, surrogate(data))
+    assert not np.array_equal(drawn, surrogate(data, 1), equal_nan=True)
 
 
 @pytest.mark.parametrize("standardize", [True, False])
-def test_a_lookalike_keeps_each_variables_units_and_memory(standardize):
+def test_a_surrogate_keeps_each_variables_units_and_memory(standardize):
     units, centres = np.array([1e4, 0.01]), np.array([-5e5, 3])
     values = gs.simulate_stream(600, 2, effect=0, autocorrelation=0.7).values * units + centres
-    drawn = (lookalike(gs.prepare_stream(values, standardize=standardize)) - centres) / units
+    drawn = (surrogate(gs.prepare_stream(values, standardize=standardize)) - centres) / units
     assert_allclose([drawn.mean(axis=0), drawn.std(axis=0)], [(0, 0), (1, 1)], atol=0.3)
     assert_allclose([np.corrcoef(column[1:], column[:-1])[0, 1] for column in drawn.T], 0.7, atol=0.1)
 
 
-def test_distances_have_no_lookalike():
+def test_distances_have_no_surrogate():
     with pytest.raises(gs.InputError, match="default metric"):
-        lookalike(gs.prepare_stream(gs.simulate_stream(30, 3).values, metric="cosine"))
+        surrogate(gs.prepare_stream(gs.simulate_stream(30, 3).values, metric="cosine"))

@@ -7,10 +7,10 @@ import pytest
 
 import gridscan_core as gs
 from gridscan_core.monitor.chart import RATES, Chart, Normality
+from gridscan_core.monitor.filters import fit_filter
 from gridscan_core.monitor.margins import Margins
 from gridscan_core.monitor.predictor import Predictor, Weights
 from gridscan_core.monitor.surprises import Surprises
-from gridscan_core.stream.noise.filters import fit_filter
 from tests.reference import monitor as reference
 
 

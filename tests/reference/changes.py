@@ -1,20 +1,26 @@
-"""Slow, obvious twins of the scan over splits, the fits by pieces, and the noise filter."""
+"""Slow, obvious twins of the scan over stretches, the piecewise regression and the noise filters."""
 
 import numpy as np
 
 
-def scan_peaks(features, bounds, stretches, order):
-    """(channels, groups), from the means inside and outside each stretch of the reordered features."""
-    rows, n = features[:, order].T.astype(float), len(order)
-    peaks = np.zeros((len(bounds) - 1, stretches[:, 2].max() + 1))
-    for channel in range(len(peaks)):
-        part, groups = rows[:, bounds[channel] : bounds[channel + 1]], {}
-        for start, stop, group in stretches:
-            inside = np.isin(np.arange(n), np.arange(start, stop))
-            groups.setdefault(group, []).append(explained(part, [inside]))
-        for group, gains in groups.items():
-            peaks[channel, group] = max(gains) if group else np.mean(np.power(gains, 6)) ** (1 / 6)
-    return peaks
+def scan_peaks(rows, stretches, widths):
+    """Of one channel: each group's statistic, and the variance ratios without the best stretch."""
+    n, groups = len(rows), {}
+    insides = [np.isin(np.arange(n), np.arange(start, stop)) for start, stop, _ in stretches]
+    gains = np.array([explained(rows, [inside]) for inside in insides])
+    for gain, group in zip(gains, stretches[:, 2], strict=True):
+        groups.setdefault(group, []).append(gain)
+    peaks = [max(each) if group else np.mean(np.power(each, 6)) ** (1 / 6) for group, each in groups.items()]
+    weighed = gains * np.where(stretches[:, 2], 0.6, 1)
+    share = max(1 - np.sqrt(40 * rows.var(axis=0).mean() / weighed.max()), 0)
+    rest = rows - share * regression(rows, [insides[weighed.argmax()]])
+    return peaks, [allan_variance(rest, width).sum() / rows.var(axis=0).sum() for width in widths]
+
+
+def allan_variance(rows, width):
+    starts = range(0, len(rows) - 2 * width + 1, max(width // 3, 1))
+    gaps = [rows[t : t + width].sum(axis=0) - rows[t + width : t + 2 * width].sum(axis=0) for t in starts]
+    return np.mean(np.square(gaps), axis=0) / (2 * width)
 
 
 def regression(values, columns):
@@ -26,13 +32,20 @@ def explained(values, columns):
     return ((regression(values, columns) - values.mean(axis=0)) ** 2).sum()
 
 
-def pieces(values, breaks, sloping):
-    parts = np.split(values, breaks)
-    return np.concatenate([regression(part, [np.arange(len(part))] * sloping) for part in parts])
+def ramp(times, at):
+    return np.maximum(times - times[max(at - 1, 0)], 0)
+
+
+def whitening_matrix(spans, weights, n):
+    matrix = np.eye(n)
+    for t in range(n):
+        for span, weight in zip(spans, weights, strict=True):
+            matrix[t, max(t - span, 0) : t] -= weight / span
+    return matrix
 
 
 def filtered(values, weights, slow, fade):
-    """Each variable by its own past alone."""
+    """The monitor's filter: each variable by its own past alone."""
     out = []
     for t in range(len(weights), len(values)):
         shares = fade ** np.arange(t)[::-1, None]

@@ -89,12 +89,12 @@ class GridSearch:
         if give_up_above is None and len(self.cells) > ALWAYS_IN_FULL:
             give_up_above = max(self.alpha, 0.1)
         shares = zip(self.null.windows, (None, KERNEL_SHARE), strict=False)
-        handicap = GUMBEL * np.concatenate([penalties(windows, share) for windows, share in shares])
+        penalty = GUMBEL * np.concatenate([penalties(windows, share) for windows, share in shares])
         observed = np.concatenate([peaks.roots for peaks in self.peaks]) * (not self.finished)
         observed /= np.sqrt(np.concatenate(self.null.overdispersion))
         draw = partial(self.null.rows, [0])
         test = joint_test(
-            observed, draw, count, seed, handicap=handicap, give_up_above=give_up_above, progress=progress
+            observed, draw, count, seed, penalty=penalty, give_up_above=give_up_above, progress=progress
         )
         return _no_surer_than(test, min((each.least_pvalue for each in self.suspects), default=0))
 

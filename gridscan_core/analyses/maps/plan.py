@@ -95,7 +95,7 @@ class Plan:
             lambda count, seed, progress: resample(measure, null, count, seed, cost=COST, progress=progress),
             self.n_resamples,
             seed,
-            handicap=MMD_LEAD * np.arange(len(observed)),
+            penalty=MMD_LEAD * np.arange(len(observed)),
             give_up_above=give_up_above,
             progress=progress,
         )

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.analyses.grids.result import ScanResult
+from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.report.verdicts import changes, regions
 from gridscan_core.report.verdicts.words import p_text, when
-from gridscan_core.stream.changes import ChangesResult
 
 # Spreadsheets in East Asia also take the full-width signs for the start of a formula.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -53,13 +53,22 @@ def changes_table(found: ChangesResult) -> pd.DataFrame:
             "at": labels([c.index for c in shown]),
             "earliest": labels([c.interval[0] for c in shown]),
             "latest": labels([c.interval[1] for c in shown]),
-            "kind": [c.kind for c in shown],
+            "kind": ["step or drift" if c.ambiguous else c.kind for c in shown],
             "drifts until": labels([c.drift_end for c in shown]),
+            "incident ends": labels([c.end for c in shown]),
             "p-value": [c.pvalue for c in shown],
             "significant": bool(found.changes),
             "what changed": [changes.how(c, found) for c in shown],
         }
     )
+
+
+def spikes_table(found: ChangesResult) -> pd.DataFrame:
+    rows = [
+        (when(s.label) or f"row {s.index}", s.variable, s.value, float(f"{s.expected:.4g}"))
+        for s in found.spikes
+    ]
+    return pd.DataFrame(rows, columns=["spike at", "variable", "value", "expected"])
 
 
 def region_labels(scan: ScanResult) -> np.ndarray:

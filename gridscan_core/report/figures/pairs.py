@@ -51,8 +51,8 @@ class Plane:
             points = np.pad(centred @ principal_axes(centred, 2)[1], ((0, 0), (0, 1)))[:, :2]
             return cls(data, points, axis("Direction of most variation"), axis("Second direction"))
         chosen = np.array(columns) if columns else np.sort(sample.columns)
-        names = [axis(short(sample.stream.columns[j]) + ", filtered" * bool(data.noise)) for j in chosen]
-        if data.noise:
+        names = [axis(short(sample.stream.columns[j]) + ", filtered" * bool(data.unfiltered)) for j in chosen]
+        if data.unfiltered:
             points = values[:, [sample.columns.tolist().index(j) for j in chosen]]
         else:
             points = sample.stream.values[np.ix_(data.rows, chosen)]

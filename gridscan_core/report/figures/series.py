@@ -8,8 +8,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from gridscan_core.analyses.series import ChangesResult
+from gridscan_core.analyses.series.patterns import Removal
+from gridscan_core.checks import choice
 from gridscan_core.data import Stream
 from gridscan_core.report.figures.style import (
+    CHANCE,
     DATA,
     FOUND,
     RIVAL,
@@ -22,10 +26,11 @@ from gridscan_core.report.figures.style import (
     short,
 )
 from gridscan_core.report.verdicts import words
-from gridscan_core.stream.changes import Change, ChangesResult
-from gridscan_core.stream.patterns import Removal
 
 MOST_STRIPS = 6
+FITTED = "Fitted level"
+CROWDED = 20  # changes, from which their lines are drawn thin
+LAYERS = ("data", "expected", "adjusted")
 MOST_POINTS = 2_000  # of one line; a longer one keeps the extremes of each stretch
 
 
@@ -77,6 +82,8 @@ def series_chart(
     layers = [("Data" if others else "", DATA, stream.values), *others]
     if behind:
         layers.reverse()
+    if found and found.story and any(each.aspect == "level" for each in found.changes):
+        layers.append((FITTED, FOUND, found.story.level))
     traces, axes, notes = [], {}, []
     for k, column in enumerate(columns):
         top, y_id = 1 - k / strips, f"y{k + 2}"
@@ -103,7 +110,14 @@ def series_chart(
         for name, colour, values in layers:
             if column < values.shape[1] and len(values) == len(when):
                 style = {"yaxis": y_id, "hoverinfo": "x+y", "legendgroup": name}
-                traces += gappy_line(when, values[:, column], colour, name * (k == 0), width=1.4, **style)
+                traces += gappy_line(
+                    when, values[:, column], colour, name, width=2.6 if name == FITTED else 1.4, **style
+                )
+        traces += _spike_marks(found, stream, column, yaxis=y_id) if found else []
+    named: set[str] = set()
+    for trace in traces:  # each name is in the legend once
+        trace["showlegend"] = bool(trace["name"]) and trace["name"] not in named
+        named.add(trace["name"])
     marks = _found_marks(found, when) if found else []
     if planted is not None:
         marks.append(
@@ -118,6 +132,25 @@ def series_chart(
         showlegend=True,
         plot_bgcolor="rgba(0, 0, 0, 0)",
         **axes,
+    )
+
+
+def story_chart(
+    found: ChangesResult, layer: str = "data", *, planted: int | None = None, pinned: Stream | None = None
+) -> go.Figure:
+    """The fitted story over the data.
+
+    The `layer` "expected" adds the cycles and known causes as fitted, and "adjusted" takes them out.
+    """
+    stream, story = found.data.sample.stream, found.story
+    others = [("Pinned", RIVAL, pinned.values)] if pinned else []
+    if choice("layer", layer, LAYERS) == "adjusted" and story:
+        stream = replace(stream, values=story.adjusted)
+    if layer == "expected" and story:
+        others.append(("Expected", CHANCE, story.expected))
+    columns = telling_columns(found)
+    return series_chart(
+        stream, columns, found=found, planted=planted, others=others, behind=layer != "expected"
     )
 
 
@@ -155,38 +188,42 @@ def thinned(column: np.ndarray) -> np.ndarray:
     return np.union1d(starts + lowest, starts + highest)
 
 
+def _spans(
+    when: np.ndarray, rows: list[Sequence[int]], heights: Sequence[float]
+) -> tuple[list[Any], list[Any]]:
+    """Many outlines as one trace: browsers are slow with hundreds."""
+    places = when.astype("datetime64[us]") if when.dtype.kind == "M" else when
+    return [x for each in rows for x in (*places[list(each)].tolist(), None)], [*heights, None] * len(rows)
+
+
 def _found_marks(found: ChangesResult, when: np.ndarray) -> list[Trace]:
     if not found.changes:
         return [
             line(when[[found.best.index] * 2], [0, 1], FOUND, "Best candidate (not a finding)", dash="dot")
         ]
-    marks, named = [], set()
-    for change in found.changes:
-        for name, trace in _change_marks(change, when):
-            marks.append(trace | {"name": name, "legendgroup": name, "showlegend": name not in named})
-            named.add(name)
-    return marks
 
+    def band(name: str, spans: list[tuple[int, int]], opacity: float) -> Trace:
+        x, y = _spans(when, [(low, high, high, low) for low, high in spans], [0, 0, 1, 1])
+        fill = faded(FOUND, opacity)
+        return line(x, y, fill, name, width=2, fill="toself", fillcolor=fill, hoverinfo="skip")
 
-def _change_marks(change: Change, when: np.ndarray) -> list[tuple[str, Trace]]:
-    low, high = change.interval
-    band = line(
-        when[[low, high, high, low]],
-        [0, 0, 1, 1],
-        FOUND,
-        width=0,
-        fill="toself",
-        fillcolor=faded(FOUND, 0.11),
-    )
-    marks = [
-        ("Change", line(when[[change.index] * 2], [0, 1], FOUND, width=2.5, hoverinfo="x+name")),
-        ("95% interval", band),
-    ]
-    if change.drift_end is not None:
+    # A slope from the first row has no place to mark.
+    lasting = [each for each in found.changes if each.end is None and each.index > found.data.rows[0]]
+    incidents = [(each.index, each.end) for each in found.changes if each.end is not None]
+    marks = [band("Incident", incidents, 0.28)] if incidents else []
+    if lasting:
+        x, y = _spans(when, [[each.index] * 2 for each in lasting], [0, 1])
         marks.append(
-            (
-                "Drifting",
-                line(when[[change.index, change.drift_end]], [0.004] * 2, faded(FOUND, 0.6), width=9),
-            )
+            line(x, y, FOUND, "Change", width=1.5 if len(lasting) < CROWDED else 0.5, hoverinfo="x+name")
         )
+        marks.append(band("95% interval", [each.interval for each in lasting], 0.11))
     return marks
+
+
+def _spike_marks(found: ChangesResult, stream: Stream, column: int, **style: Any) -> list[Trace]:
+    rows = [each.index for each in found.spikes if each.variable == stream.columns[column]]
+    marker = {"color": FOUND, "size": 11, "symbol": "circle-open", "line": {"width": 2}}
+    marks = line(
+        times(stream)[rows], stream.values[rows, column], FOUND, "Spike", mode="markers", marker=marker
+    )
+    return [marks | {"legendgroup": "Spike", **style}] if rows else []

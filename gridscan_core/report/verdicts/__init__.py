@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.analyses.maps.result import MapResult
+from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.errors import InputError
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.changes import changes_verdict
@@ -13,7 +14,6 @@ from gridscan_core.report.verdicts.samples import samples_verdict
 from gridscan_core.report.verdicts.scope import lattice_scope, map_scope, stream_scope
 from gridscan_core.report.verdicts.words import Verdict
 from gridscan_core.simulate.whatif import what_if
-from gridscan_core.stream.changes import ChangesResult
 
 __all__ = ["Verdict", "verdict"]
 

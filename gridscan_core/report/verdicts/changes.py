@@ -1,9 +1,13 @@
 """The changes in a stream, in words."""
 
+from collections import Counter
+
+from gridscan_core.analyses.series import Change, ChangesResult
 from gridscan_core.data import Stream
 from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.report.verdicts.words import (
     Verdict,
+    amount,
     differences_text,
     disagreement,
     listed,
@@ -13,9 +17,10 @@ from gridscan_core.report.verdicts.words import (
     surprise,
     when,
 )
-from gridscan_core.stream.changes import Change, ChangesResult
 
 MOST_LISTED = 4
+VERBS = {"step": "changes", "drift": "drifts", "bend": "bends", "incident": "departs from its course"}
+NOUNS = {"step": "a jump", "drift": "a drift", "bend": "a bend", "incident": "an incident"}
 
 
 def moment(stream: Stream, row: int) -> str:
@@ -30,11 +35,11 @@ def moment(stream: Stream, row: int) -> str:
 
 def how(change: Change, found: ChangesResult) -> str:
     """What differs after the change, or what may where it is only a candidate."""
-    data = found.data
-    against = "earlier" if change.kind == "drift" else "before"
-    if data.noise and data.noise.period:
-        against += ", with the cycle taken out"
-    return differences_text(change.differences, against, _subtle(change, data, sure=bool(found.changes)))
+    text = differences_text(
+        change.differences, "before", _subtle(change, found.data, sure=bool(found.changes))
+    )
+    apart = ["the cycle"] * found.allowed.has_cycles + ["the known causes"] * bool(found.allowed.causes)
+    return f"{text}, with {listed(apart)} taken out" if apart and change.differences else text
 
 
 def _subtle(change: Change, data: PreparedStream, *, sure: bool) -> str:
@@ -52,15 +57,20 @@ def _subtle(change: Change, data: PreparedStream, *, sure: bool) -> str:
 
 
 def dependence_text(data: PreparedStream, pvalue: float, independent: float, alpha: float) -> str:
-    if (noise := data.noise) is None:
+    """What was allowed for, in one sentence."""
+    if not (data.unfiltered or data.causes):
         return ""
-    causes = ["each row depends on those before it"] if len(noise.filter) else []
-    if noise.period:
-        rows = round(noise.period, 1 if noise.period < 20 else None)
-        causes.append(f"the series repeats about every {rows:,g} rows")
-    if noise.spells:
-        causes.append("the spread varies in spells")
-    return disagreement(pvalue, independent, alpha, listed(causes or ["the rows are not independent"]))
+    allowed = data.allowed
+    cycles = [f"every {name}" for name in allowed.calendar]
+    cycles += [f"about every {round(rows, 1 if rows < 20 else None):,g} rows" for rows in allowed.periods[:3]]
+    facts = [
+        *[f"the series follows {listed(allowed.causes)}"] * bool(allowed.causes),
+        *[f"{'it' if allowed.causes else 'the series'} repeats {listed(cycles)}"] * bool(cycles),
+        *["each row depends on those before it"] * allowed.memory,
+        *["the spread varies with the level"] * bool(allowed.logarithm),
+        *["the spread varies in spells"] * allowed.spells,
+    ]
+    return disagreement(pvalue, independent, alpha, listed(facts or ["the spread may follow the cycle"]))
 
 
 def changes_verdict(found: ChangesResult) -> Verdict:
@@ -69,52 +79,63 @@ def changes_verdict(found: ChangesResult) -> Verdict:
         found.pvalue, "a pattern this strong, anywhere in the series,", len(found.null_distribution)
     )
     dependence = dependence_text(found.data, found.pvalue, found.pvalue_independent, found.alpha)
+    rest = *_spikes(found), *_limits(found)
     if found.changes:
-        details = *_clearest(found), chance, *_limits(found)
+        details = *_clearest(found), chance, *rest
         return Verdict("found", f"The series {_what_happens(found)} ({p}).", details, dependence)
-    best = found.best
-    candidate = (
-        f"The best candidate is {'a drift' if best.kind == 'drift' else 'a jump'} {_place(best, found)}"
-    )
+    candidate = f"The best candidate is {NOUNS[found.best.kind]} {_place(found.best, found)}"
     if not found.decisive:
         headline = (
             "These data cannot decide: the series wanders so slowly that a change and chance look alike."
         )
-        details = f"{candidate} ({p}).", "A longer record would help.", *_limits(found)
+        details = f"{candidate} ({p}).", "A longer record would help.", *rest
         return Verdict("undecided", headline, details, dependence)
-    details = chance, f"{candidate}.", "A small or brief change could still be there.", *_limits(found)
-    return Verdict("no evidence", f"No evidence of a change ({p}).", details, dependence)
+    details = chance, f"{candidate}.", "A small or brief change could still be there.", *rest
+    but = f", apart from {'a spike' if len(found.spikes) == 1 else 'spikes'}" * bool(found.spikes)
+    return Verdict("no evidence", f"No evidence of a change ({p}){but}.", details, dependence)
 
 
 def _is_from_start(change: Change, found: ChangesResult) -> bool:
-    return change.index == found.data.sample.rows[0]
+    return bool(change.index == found.data.sample.rows[0])
 
 
 def _place(change: Change, found: ChangesResult) -> str:
+    stream = found.data.sample.stream
     if _is_from_start(change, found):
         return "from the start"
-    return f"{'from' if change.kind == 'drift' else 'at'} {moment(found.data.sample.stream, change.index)}"
+    if change.end is not None:
+        return f"from {moment(stream, change.index)} to {moment(stream, change.end)}"
+    return f"{'from' if change.kind == 'drift' else 'at'} {moment(stream, change.index)}"
 
 
 def _what_happens(found: ChangesResult) -> str:
-    changes, count = found.changes, len(found.changes)
-    if count == 1:
-        return f"{'drifts' if changes[0].kind == 'drift' else 'changes'} {_place(changes[0], found)}"
-    times = f"changes {'twice' if count == 2 else f'{spelled(count)} times'}"
-    places = [("gradually " if each.kind == "drift" else "") + _place(each, found) for each in changes]
-    return f"{times}: {listed(places)}" if count <= MOST_LISTED else times
+    changes, kinds = found.changes, Counter(each.kind for each in found.changes)
+    if len(changes) > MOST_LISTED:
+        return "has " + listed(
+            [f"{spelled(count)} {kind}{'s' * (count > 1)}" for kind, count in kinds.items()]
+        )
+    clauses = [
+        f"{VERBS[kind]} {listed([_place(each, found) for each in changes if each.kind == kind])}"
+        for kind in kinds
+    ]
+    return ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
 
 
-def _clearest(found: ChangesResult) -> tuple[str, str]:
+def _clearest(found: ChangesResult) -> list[str]:
     """Where the clearest change lies, and what differs after it."""
-    # Resampled p-values often tie at their floor.
-    change = min(found.changes, key=lambda c: (c.pvalue, -abs(c.differences[0].z) if c.differences else 0))
-    return _span(change, found), f"{_afterwards(change, found)}, {how(change, found)}."
+    change = found.best
+    unsure = ["A sudden step and a gradual drift fit about equally well, and that span holds both."]
+    return [
+        _span(change, found),
+        *unsure * change.ambiguous,
+        f"{_afterwards(change, found)}, {how(change, found)}.",
+    ]
 
 
 def _span(change: Change, found: ChangesResult) -> str:
     low, high = (moment(found.data.sample.stream, row) for row in change.interval)
-    noun, verb = ("drift", "starts") if change.kind == "drift" else ("change", "lies")
+    noun = "change" if change.kind == "step" else change.kind
+    verb = "starts" if change.kind in ("drift", "incident") else "lies"
     subject = f"The {noun}" if len(found.changes) == 1 else f"The clearest, {_place(change, found)},"
     if _is_from_start(change, found):
         return f"{subject} is under way by {high}, with 95% confidence."
@@ -126,28 +147,30 @@ def _span(change: Change, found: ChangesResult) -> str:
 
 def _afterwards(change: Change, found: ChangesResult) -> str:
     """The stretch of rows that the change's differences describe."""
+    if change.end is not None:
+        return "While it lasts"
     if change.drift_end is None:
-        return "From then on" if change is found.changes[-1] else "From then until the next change"
+        is_last = all(each.end is not None for each in found.changes if each.index > change.index)
+        return "From then on" if is_last else "From then until the next change"
     end = moment(found.data.sample.stream, change.drift_end)
-    return (
-        f"Towards {end}"
-        if change.kind == "drift"
-        else f"The series then drifts until {end}. Just after the jump"
-    )
+    if change.kind == "step":
+        return f"The series then drifts until {end}. Just after the jump"
+    return f"{'Until' if change.aspect == 'level' else 'Towards'} {end}"
+
+
+def _spikes(found: ChangesResult) -> list[str]:
+    stream, spikes = found.data.sample.stream, found.spikes
+    if len(spikes) != 1:
+        places = listed([moment(stream, each.index) for each in spikes])
+        return [f"Spikes stand out at {places}; they are no part of the p-value."] * bool(spikes)
+    (spike,) = spikes
+    value, expected = (amount(each, spike.value - spike.expected) for each in (spike.value, spike.expected))
+    return [
+        f"A spike{of([spike.variable])} stands out at {moment(stream, spike.index)} ({value} where "
+        f"{expected} was expected); it is no part of the p-value."
+    ]
 
 
 def _limits(found: ChangesResult) -> list[str]:
     sparse = found.data.sample.sparse
-    return ([f"Not tested, for too many gaps: {listed(sparse)}."] if sparse else []) + _method(found)
-
-
-def _method(found: ChangesResult) -> list[str]:
-    """What served, where the series was too long for all of the tests."""
-    if "ESPM" in found.statistics:
-        return []
-    aspects = listed([name.removesuffix(" scan") for name in found.statistics])
-    pooled = f", which start from blocks of {found.resolution:,} rows" if found.resolution > 1 else ""
-    return [
-        "The series is too long for the test that pairs off rows (ESPM), so the verdict rests on scans for "
-        f"{aspects}{pooled}."
-    ]
+    return [f"Not tested, for too many gaps: {listed(sparse)}."] * bool(sparse)

@@ -1,8 +1,8 @@
 """The matched pairs and the ESPM path in words, and why the path may say otherwise than the verdict."""
 
+from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.published.espm import EspmResult
 from gridscan_core.report.verdicts.words import p_text
-from gridscan_core.stream.changes import ChangesResult
 
 SUBGRAPHS = {
     "Best matchings": "matching",
@@ -20,7 +20,7 @@ def pairs_text(found: ChangesResult, espm: EspmResult, subgraph: str, level: int
         "Rows are paired by their values alone. After a change, early rows pair with early ones and late "
         "with late.",
     ]
-    if espm.data.noise:
+    if espm.data.unfiltered:
         sentences.append("What each row owes to earlier rows has been filtered out first.")
     if fewer := _fewer(found, espm):
         sentences.append(f"The pairs use {fewer}.")

@@ -32,7 +32,7 @@ def _how(result: TwoSampleResult) -> list[str]:
     data, (first, second) = result.data, result.names
     if not data.has_variables:
         return []
-    values, inflation = data.sample.values[-len(data) :], data.noise.inflation if data.noise else 1.0
+    values, inflation = data.sample.values, data.model.inflation if data.unfiltered else 1.0
     apart = differences(values[~result.second], values[result.second], data.sample.names, inflation=inflation)
     if not apart:
         return ["No one level, spread or correlation accounts for it."]

@@ -112,6 +112,13 @@ def difference_text(difference: Difference, against: str) -> str:
     else:
         subject = f" between {listed(d.variables)}" if d.aspect == "correlation" else of(d.variables)
         sizes = f"{d.measure} {amount(d.value, gap)} against {amount(d.reference, gap)}"
+    if d.aspect == "slope":
+        rates = [
+            amount(rate, min(filter(None, (abs(gap), abs(d.value))), default=0))
+            for rate in (d.value, d.reference)
+        ]
+        earlier = f", against {rates[1]} {against}" if d.reference else ""
+        return f"the slope{of(d.variables)} is {rates[0]} {d.measure.removeprefix('change ')}{earlier}"
     direction = ("narrower", "wider") if d.aspect == "spread" else ("lower", "higher")
     return f"the {d.aspect}{subject} is {direction[int(gap > 0)]} ({sizes} {against})"
 

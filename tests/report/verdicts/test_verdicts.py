@@ -56,36 +56,35 @@ def test_a_series_that_cannot_decide(nile):
     assert "The best candidate is a jump at 1899 (p = 0.4)" in text
 
 
-def test_a_drift_throughout_has_no_starting_row_and_no_before(nile):
+def test_a_drift_throughout_has_no_starting_row(nile):
     text = read(
         with_changes(nile, {"kind": "drift", "index": 0, "interval": (0, 9), "drift_end": 99}), "found"
     )
     assert text.startswith("The series drifts from the start (p = 0.01). The drift is under way by 1880")
-    assert "Towards 1970" in text
-    assert "before" not in text
+    assert "Until 1970" in text
 
 
 def test_a_drift_that_ends(nile):
     text = read(with_changes(nile, {"kind": "drift", "drift_end": 50}), "found")
     assert "drifts from 1899" in text
-    assert "Towards 1921" in text
+    assert "Until 1921" in text
 
 
 def test_the_size_of_a_jump_is_not_claimed_for_the_rows_that_drift_after_it(nile):
     assert "drifts until 1970. Just after the jump" in read(with_changes(nile, {"drift_end": 99}), "found")
 
 
-def test_among_tied_p_values_the_clearest_differs_most_and_lasts_until_the_next(nile):
+def test_the_clearest_of_several_lasts_until_the_next(nile):
     drift = {"index": 70, "kind": "drift", "drift_end": 99, "pvalue": 0.04}
-    text = read(with_changes(nile, {"index": 9, "differences": ()}, {}, drift), "found")
-    assert "changes three times: at 1880, at 1899 and gradually from 1941" in text
+    text = read(with_changes(nile, {}, {"index": 50}, drift), "found")
+    assert "changes at 1899 and at 1921, and drifts from 1941" in text
     assert "The clearest, at 1899," in text
     assert "From then until the next change" in text
 
 
 def test_many_changes_are_counted_and_not_listed(nile):
     many = with_changes(nile, *({"index": row} for row in range(5, 65, 5)))
-    assert read(many, "found").startswith("The series changes 12 times (p")
+    assert read(many, "found").startswith("The series has 12 steps (p")
 
 
 def test_rows_that_share_a_label_are_not_one_row():
@@ -109,10 +108,15 @@ def test_distances_have_no_variables_to_name():
     assert "the pattern of distances between rows differs" in read(found, "found")
 
 
-def test_a_long_series_tells_what_served():
-    found = gs.detect_changes(gs.simulate_stream(1_500, 1, effect=0).values, dependence="none", **QUICK)
-    assert "rests on scans for level, spread and shape, which start from blocks of 3 rows." in read(
-        found, "no evidence"
+def test_an_incident_has_a_start_and_an_end(nile):
+    text = read(with_changes(nile, {"kind": "incident", "end": 35}), "found")
+    assert text.startswith("The series departs from its course from 1899 to 1906")
+    assert "While it lasts, the level of volume is lower" in text
+
+
+def test_a_step_that_could_be_a_ramp_says_so(nile):
+    assert "step and a gradual drift fit about equally" in read(
+        with_changes(nile, {"ambiguous": True}), "found"
     )
 
 
@@ -120,7 +124,7 @@ def test_a_cycle_is_named_in_round_figures_and_kept_out_of_the_means():
     values = gs.simulate_stream(96, 1, effect=4).values[:, 0] + 6 * np.sin(np.arange(96) * np.pi / 6)
     text = read(gs.detect_changes(values, **QUICK), "found")
     assert "repeats about every 12 rows" in text
-    assert "before, with the cycle taken out" in text
+    assert "before), with the cycle taken out" in text
 
 
 def test_one_region(scan):
@@ -201,7 +205,7 @@ def test_the_second_group_is_described_against_the_first():
 def test_two_correlated_samples_under_a_metric_without_variables():
     rows = gs.simulate_stream(80, 3, effect=8, autocorrelation=0.8).values
     result = gs.mst_test(rows, gs.split_groups(rows, 40), metric="cosine", dependence="auto", **QUICK)
-    assert result.data.noise
+    assert result.data.unfiltered
     assert "variable" not in read(replace(result, pvalue=0.01), "found")
 
 

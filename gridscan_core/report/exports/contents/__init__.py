@@ -5,6 +5,7 @@ from typing import Any
 
 from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.analyses.maps.result import MapResult
+from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.errors import InputError
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.exports.contents.grid import grid_contents
@@ -12,7 +13,6 @@ from gridscan_core.report.exports.contents.map import map_contents
 from gridscan_core.report.exports.contents.parts import Contents, File, Picture
 from gridscan_core.report.exports.contents.samples import samples_contents
 from gridscan_core.report.exports.contents.series import series_contents
-from gridscan_core.stream.changes import ChangesResult
 
 __all__ = ["Contents", "File", "Picture", "contents"]
 

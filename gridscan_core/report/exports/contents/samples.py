@@ -25,7 +25,7 @@ def samples_contents(result: TwoSampleResult, *, alpha: float = 0.05, axes: Sequ
 
 def links_picture(result: TwoSampleResult, axes: Sequence[str]) -> Picture:
     about = "Rows are linked by their values alone. If the groups differ, few links join one to the other."
-    about += " What each row owes to earlier rows has been filtered out first." * bool(result.data.noise)
+    about += " What each row owes to earlier rows has been filtered out first." * bool(result.data.unfiltered)
     return Picture("The links", groups_chart(result, Plane.named(result.data, axes), height=420), about)
 
 

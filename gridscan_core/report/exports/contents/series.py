@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.checks import whole_number
 from gridscan_core.errors import InputError
 from gridscan_core.published.espm import EspmResult, espm_test
@@ -12,9 +13,8 @@ from gridscan_core.report.exports.contents.parts import Contents, File, Picture
 from gridscan_core.report.figures.distributions import chance_chart
 from gridscan_core.report.figures.pairs import Plane, arcs_chart, pairs_chart
 from gridscan_core.report.figures.paths import path_chart
-from gridscan_core.report.figures.series import series_chart, telling_columns
+from gridscan_core.report.figures.series import story_chart
 from gridscan_core.report.verdicts import pairs, verdict
-from gridscan_core.stream.changes import ChangesResult
 
 SCORE = "Score of the strongest pattern"
 CHANCE = (
@@ -31,6 +31,7 @@ def series_contents(
     level: int = 1,
     axes: Sequence[str] = (),
     planted: int | None = None,
+    layer: str = "data",
 ) -> Contents:
     stream = found.data.sample.stream
 
@@ -39,7 +40,7 @@ def series_contents(
         return espm or espm_test(matched_rows(found.data), subgraph=subgraph)
 
     def pictures() -> list[Picture]:
-        drawn = [Picture("When", series_chart(stream, telling_columns(found), found=found, planted=planted))]
+        drawn = [Picture("When", story_chart(found, layer, planted=planted))]
         try:
             result = paired()
         except InputError:  # rows that cannot be paired still have a verdict
@@ -57,6 +58,8 @@ def series_contents(
         notes=(*stream.notes, *found.data.sample.notes),
         files=[
             File("Data", "series.csv", lambda: tables.to_csv(tables.stream_table(stream))),
+            *[File("Spikes", "spikes.csv", lambda: tables.to_csv(tables.spikes_table(found)))]
+            * bool(found.spikes),
             File(label, "pairs.graphml", lambda: shapes.graphml(paired(), level)),
         ],
     )

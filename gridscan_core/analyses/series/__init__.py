@@ -1,0 +1,6 @@
+"""Whether, where and how a series changes."""
+
+from gridscan_core.analyses.series.detect import detect_changes
+from gridscan_core.analyses.series.results import Change, ChangesResult, Spike, Story
+
+__all__ = ["Change", "ChangesResult", "Spike", "Story", "detect_changes"]

@@ -1,0 +1,63 @@
+"""A series as the engine searches it: first the plain findings, then faint ones in what is left."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gridscan_core.analyses.series.faint import faint_findings
+from gridscan_core.analyses.series.findings import Finding
+from gridscan_core.analyses.series.scan import Scan
+from gridscan_core.engine.calibrate import JointTest
+from gridscan_core.engine.progress import Progress, stage
+from gridscan_core.engine.seeds import Seed
+from gridscan_core.published.matched import most_matched
+from gridscan_core.published.prepared import PreparedStream
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesSearch:
+    data: PreparedStream
+    plain: tuple[Finding, ...] = ()  # those that the first round is to accept
+    findings: tuple[Finding, ...] = ()
+
+    @cached_property
+    def scan(self) -> Scan:
+        data, filtered = self.data, self.data.unfiltered is not None
+        if not self.findings:
+            return Scan(data.coordinates, data.clock.times, filtered)
+        breaks = tuple(sorted({each.place.at for each in self.findings} - {0}))
+        sloping = any(each.place.kink for each in self.findings)
+        return Scan(data.model.innovations, data.clock.times, True, breaks, sloping)
+
+    def test(self, seed: Seed, give_up_above: float | None, progress: Progress) -> JointTest:
+        matched = not self.findings and len(self.data) <= most_matched(self.data)
+        ensemble = self.data.subgraph("matching", progress=stage(progress, 0, 0.5)) if matched else None
+        test = self.scan.test(ensemble, self.data.n_resamples, seed, give_up_above, stage(progress, 0.5, 1))
+        # Rows that are declared independent get the exact p-value of the resamples alone.
+        if self.plain and not self.findings and not self.data.model.independent:
+            return replace(
+                test, scores=np.append(test.scores, _score(self.plain[0].pvalue, test.null_distribution))
+            )
+        return test
+
+    def accept(self, test: JointTest, pvalue: float) -> "SeriesSearch | None":
+        if self.plain and not self.findings:
+            lead, *others = self.plain
+            found = [
+                replace(lead, pvalue=pvalue),
+                *(replace(each, pvalue=max(each.pvalue, pvalue)) for each in others),
+            ]
+        else:
+            found = faint_findings(self.scan, test, pvalue)
+        known = {(each.place.at, each.place.kink) for each in self.findings}
+        if not found or any((each.place.at, each.place.kink) in known for each in found):
+            return None
+        return replace(self, findings=(*self.findings, *found))
+
+
+def _score(pvalue: float, null: np.ndarray) -> float:
+    """The score that has this p-value among the resamples. Beyond them all, the tail is a normal's."""
+    ordered, allowed = np.sort(null), int(pvalue * (len(null) + 1))
+    beyond = np.sqrt(-2 * np.log(max(pvalue, 1e-300))) - np.sqrt(2 * np.log(len(null) + 1))
+    return float(ordered[-max(allowed, 1)] + max(beyond, 1e-3))

@@ -1,0 +1,1 @@
+"""What an ordinary series looks like: its clock, scale, cycles, memory, spread and tails."""

@@ -1,1 +1,0 @@
-"""Streams: has the distribution of the rows changed over time, and where?"""
