@@ -59,4 +59,5 @@ def test_an_uploaded_file_is_the_noise_and_the_answer_is_in_its_units(visitor):
     visitor.upload("flow.csv", pd.DataFrame({name: values}).to_csv(index=False).encode())
     await_status(visitor, "Finished")
     smallest = re.search(rf"own units, [\d.]+ is (\d+) in {re.escape(name)}", visitor.verdict)
+    assert smallest, visitor.verdict
     assert 50 < int(smallest[1]) < 160

@@ -36,10 +36,12 @@ def test_the_script_gives_the_numbers_on_the_screen(visitor, tmp_path):
     assert script.name.startswith("what-if-")
 
     python = as_make_run_leaves_it(tmp_path / "venv")
-    bare = subprocess.run([python, "-c", "from gridscan_core import verdict"], cwd=desk, capture_output=True)
+    bare = subprocess.run(
+        [python, "-E", "-c", "from gridscan_core import verdict"], cwd=desk, capture_output=True
+    )
     assert bare.returncode
     script.write_text(script.read_text("utf-8").replace("# gs.save_report", "gs.save_report"), "utf-8")
-    done = subprocess.run([python, "-Xutf8", script.name], cwd=desk, capture_output=True, encoding="utf-8")
+    done = subprocess.run([python, "-EXutf8", script.name], cwd=desk, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     verdict, *_, espm = done.stdout.splitlines()
     assert verdict.startswith("What if")
