@@ -10,11 +10,13 @@ from gridscan_core.io.cells.columns import is_number, is_text
 from gridscan_core.io.cells.table import Table, TableOptions, parse_table
 from gridscan_core.io.formats.arrays import read_npy
 from gridscan_core.io.formats.source import PIXEL_FORMATS, Source, load
+from gridscan_core.io.limits import MAX_PLACES
 from gridscan_core.io.log import ReadingLog
 from gridscan_core.io.places import is_map
 from gridscan_core.io.roles.across import parts_across, times_across
 from gridscan_core.io.roles.coordinates import guess_coordinates, named_coordinates, unpack_coordinates
 from gridscan_core.io.roles.located import fills_a_grid
+from gridscan_core.io.roles.maps.outcomes import has_measurements
 from gridscan_core.io.roles.matrix import has_own_names
 from gridscan_core.io.roles.timeline import find_timeline
 
@@ -117,6 +119,9 @@ def _of_places(table: Table, y: str, x: str, times: pd.Series | None) -> tuple[K
     is_track = times is not None and times.is_unique and (y.casefold(), x.casefold()) == ("y", "x")
     if is_track or frame[x].is_monotonic_increasing or (times is not None and 3 * places < len(frame)):
         return ("stream", "lattice", "map")
+    # Values at scattered points are compared where they lie. Bare points are events, which a grid counts.
+    if places <= MAX_PLACES and has_measurements(replace(table, frame=frame.drop(columns=[y, x]))):
+        return ("map", "lattice", "stream")
     return ("lattice", "map", "stream")
 
 

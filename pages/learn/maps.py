@@ -4,6 +4,7 @@ import streamlit as st
 
 import gridscan_core as gs
 from gridscan_core import lessons
+from gridscan_core.io.log import counted
 from gridscan_core.report.exports.recipe import Step
 from gridscan_core.report.figures.maps import counts_map, found_rings, planted_ring, rates_map
 from gridscan_core.report.verdicts.words import p_text
@@ -22,12 +23,12 @@ def counts() -> None:
         "Larger dots hold more people. The risk is the same everywhere, except in the green circle.",
     ):
         risk = slider("Relative risk in the circle", "counts_risk", (1.0, 4.0), 2.5, 0.1, width=280)
-        seed = new_noise("counts_noise", 1)
+        seed = new_noise("counts_noise", 8)
     simulation = Step("simulated", gs.simulate_map, (200, 1), {"risk": risk, "rng": seed})
     data = Step("data", gs.read_map, (simulation["table"],))
-    counted = Step("counted", lessons.without_population, (data,))
+    alone = Step("counted", lessons.without_population, (data,))
     truth, places = run(simulation), run(data)
-    naive = run(Step("scan", gs.scan_map, (counted,), {"dependence": "none", "shape": "disk"}), "Scanning")
+    naive = run(Step("scan", gs.scan_map, (alone,), {"dependence": "none", "shape": "disk"}), "Scanning")
     fair = run(Step("scan", gs.scan_map, (data,)), "Scanning")
     circle = [planted_ring(places, truth.center, len(truth.members))] * (risk > 1)
     panels = (
@@ -40,8 +41,10 @@ def counts() -> None:
             chart(figure, key, f"{title}: {p_text(scan.pvalue)}")
     hit = any(set(cluster.members) & set(truth.members) for cluster in fair.regions) and risk > 1
     ours = "finds the district" if hit else "raises a false alarm" if fair.regions else "finds no cluster"
+    towns = sum(not set(cluster.members) & set(truth.members) or risk == 1 for cluster in naive.regions)
     conclude(
-        f"Counting alone rings the towns in orange, whatever the risk. With the population, gridscan {ours}.",
+        f"Counting alone gives {counted(towns, 'cluster')} (orange) where the risk is ordinary. With the "
+        f"population, gridscan {ours}.",
         "A map of counts is a map of where people live. Compare the cases with those that the people there "
         "would be expected to have.",
         "map",

@@ -13,6 +13,7 @@ from gridscan_core.report.exports.contents.map import (
     where_picture,
 )
 from gridscan_core.report.exports.recipe import Step
+from gridscan_core.report.figures.maps import is_wide
 from pages.common.charts import chart, show, table
 from pages.common.controls import choose, open_tab, toggle
 from pages.common.messages import refusals, show_verdict
@@ -53,18 +54,23 @@ with st.container(horizontal=True, vertical_alignment="center"):
 close = chosen_cluster(scan, number)
 
 with picture:
-    left, right = st.columns(2 if pinned else [2, 1], gap="medium")
+    where = where_picture(scan, close, planted)
+    if is_wide(where.figure) and not pinned:
+        left, beside = st.container(), list(st.columns(2, gap="medium"))
+    else:
+        left, right = st.columns(2 if pinned else [2, 1], gap="medium")
+        beside = [right, right]
     with left:
-        where = where_picture(scan, close, planted)
         clicks: dict[str, Any] = {"on_select": take_click, "selection_mode": "points"}
         chart(where.figure, "map", "Now" * bool(pinned), plain(where.caption), **clicks)
-    with right:
+    with beside[0]:
         if pinned:
             before = where_picture(pinned, chosen_cluster(pinned, 1))
             chart(before.figure, "pinned", "Pinned", plain(gs.verdict(pinned).headline))
-        else:
-            if close:
-                show(detail_picture(scan, close, 210), "inside", titled=False)
+        elif close:
+            show(detail_picture(scan, close, 210), "inside", titled=False)
+    if not pinned:
+        with beside[1]:
             show(chance_picture(scan, 210), "null", titled=False)
 
 name, tab = open_tab(["Clusters", "Places", "Share"], "map_tab")

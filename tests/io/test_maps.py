@@ -150,5 +150,7 @@ def test_a_total_and_a_gap_are_left_out_and_the_verdict_says_so():
 def test_cases_with_those_at_risk_belong_on_the_map_page_alone():
     assert kinds_of(file(TOWNS)) == kinds_of(file(WEEKS)) == ("map",)
     assert kinds_of(file(SPOTS.assign(type=["case", "control"] * 15))) == ("map",)
+    assert kinds_of(file(SPOTS.assign(zinc=np.sin(SPOTS.x))))[:2] == ("map", "lattice")
+    assert kinds_of(file(SPOTS))[0] == "lattice"
     with pytest.raises(gs.InputError, match="map"):
         gs.read_lattice(file(TOWNS))

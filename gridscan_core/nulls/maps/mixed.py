@@ -175,11 +175,16 @@ class MixedModel:
         ranges = [
             float(reach * (share > 0)) for reach, share, _ in self.predictors.correlations[correlations]
         ]
+        lasting = variances[0]
+        if not isinstance(self.outcomes, Measurements):
+            # A field of long range has more variance than one map shows, and users can check only the latter.
+            standard = self.layers(self.outcomes.scores(self.outcomes.observed))[0, :, 0]
+            excess = standard @ standard - (np.count_nonzero(self.totals) - 1)
+            lasting = np.clip(excess / self.totals.sum(), 0, lasting)
         return Variation(
-            lasting=float(np.sqrt(variances[0])),
+            lasting=float(np.sqrt(lasting)),
             passing=float(np.sqrt(variances[self.band[1:]].sum())),
-            range=max(reach * (variance > 0) for reach, variance in zip(ranges, variances, strict=True))
-            + 0.0,
+            range=float(np.max(ranges * (variances > 0))),
             trend=self.outcomes.has_trend(),
         )
 

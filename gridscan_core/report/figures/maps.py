@@ -32,8 +32,9 @@ from gridscan_core.simulate.maps import nearest
 LOW_TO_HIGH = ["#1f66ac", "#8fbfe0", "#dcdcdc", "#e58c96", "#b2123a"]  # leaves orange for what was found
 WIDEST_RATIO = 3  # of observed to expected, either way; beyond it the colour stays the same
 MOST_AS_SHAPES = 3_000  # places; more are drawn by the graphics card
-MOST_SIZE, LEAST_SIZE, INK = 34, 4, 200  # pixels across a place; the usual one has INK / √places
+MOST_SIZE, LEAST_SIZE, INK = 32, 4, 170  # pixels across a place; the usual one has INK / √places
 FRAME = (150, 90)  # about the pixels, across and down, that axes, legend and colour bar take
+WIDE, WIDE_FRAME = 0.6, (65, 165)  # a map that is flatter than this has its colour bar below
 EDGE = "rgba(110, 116, 124, 0.8)"
 
 PlantedCluster = tuple[int, int]  # the position of its centre among the places, and its size
@@ -86,7 +87,7 @@ def counts_map(places: Places, rings: Sequence[Trace] = (), *, height: int = 560
 def found_rings(scan: MapResult) -> list[Trace]:
     name, dash = ("Cluster", "solid") if scan.regions else ("Best candidate (not a finding)", "dot")
     if scan.uneven:
-        name, dash = "Stands out by the published scan alone", "dash"
+        name, dash = "By the published scan only", "dash"
     return [_ring(cluster.outline, FOUND, name * (k == 0), dash) for k, cluster in enumerate(scan.shown)]
 
 
@@ -130,6 +131,10 @@ def _values(places: Places, sums: np.ndarray, counts: np.ndarray) -> tuple[dict[
     return colours, [
         f"{mean:.5g}" if count else "no value" for mean, count in zip(means, counts, strict=True)
     ]
+
+
+def is_wide(picture: go.Figure) -> bool:
+    return bool(picture.layout.meta["tallness"] < WIDE)
 
 
 def _bar(title: str, **more: Any) -> dict[str, Any]:
@@ -196,17 +201,28 @@ def _map(
         for name, ends in zip("xy", ranges, strict=True)
     )
     tallness = float(np.ptp(ranges[1]) * stretch / np.ptp(ranges[0]))
+    if tallness < WIDE:  # the colour bar goes below, where it takes nothing from the map's width
+        bar = traces[0]["marker"]["colorbar"]
+        bar |= {
+            "orientation": "h",
+            "yref": "container",
+            "y": 0,
+            "yanchor": "bottom",
+            "thickness": 10,
+            "len": 0.6,
+        }
+        bar["title"]["side"] = "top"
     return figure(
         traces,
         x,
         y | {"scaleanchor": "x", "scaleratio": stretch},
-        height=int(min(height, 160 + 900 * tallness)),
+        height=int(min(height, 200 + 1000 * tallness)),
         annotations=labels,
         showlegend=len(traces) > 1,
         hovermode="closest",
         meta={
             "tallness": max(tallness, 1 / 8),
-            "frame": FRAME,
+            "frame": WIDE_FRAME if tallness < WIDE else FRAME,
         },  # so that a page can fit its height to its width
     )
 

@@ -17,7 +17,7 @@ from gridscan_core.report.verdicts.words import (
 
 MOST_NAMES = 5
 MOST_FURTHER = 3  # clusters after the first that are spelled out; the table has them all
-SLIGHT = 0.03  # a standard deviation of the log rate that is not worth a sentence
+SLIGHT = 0.05  # a standard deviation of the log rate that is not worth a sentence
 _EXTREMES = {"high": "highest", "low": "lowest", "different": "most unusual"}
 
 
@@ -146,11 +146,9 @@ def _causes(scan: MapResult) -> list[str]:
     else:
         what = "odds" if places.model == "bernoulli" else "rates"
         if variation.lasting > SLIGHT:
-            causes.append(
-                f"{what} vary all over the map, by about {math.expm1(variation.lasting):.0%} beyond chance"
-            )
+            causes.append(f"{what} vary all over the map, by about {variation.lasting:.0%} beyond chance")
         if variation.passing > SLIGHT:
-            causes.append(f"each place's {what} rise and fall, by about {math.expm1(variation.passing):.0%}")
+            causes.append(f"each place's {what} rise and fall, by about {variation.passing:.0%}")
     return [*causes, *["all places share a trend in time"] * variation.trend]
 
 

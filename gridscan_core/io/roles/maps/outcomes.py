@@ -44,7 +44,7 @@ _STATUS = r"(case )?(type|status|outcome|result|marks?)|case control|disease\w*|
 _CASE_LABEL = r"1|cases?|pos(itive)?|ill|sick|diseased|infected|present|dead|died|fail(ed)?"
 _CONTROL_LABEL = r"0|controls?|ctrl|neg(ative)?|well|healthy|absent|alive|pass(ed)?|non ?cases?"
 _RATE = r"rates?|ratio|per|percent\w*|pct|share|prevalence|incidence|smr|sir|density|%"
-_NO_OUTCOME = f"{CALENDAR}|{DATE}|{TIME}|{LATITUDE}|{LONGITUDE}|x|y"
+_NO_OUTCOME = f"{CALENDAR}|{DATE}|{TIME}|{LATITUDE}|{LONGITUDE}|x|y|.*(uncertainty|accuracy).*"
 
 
 @dataclass(frozen=True)
@@ -82,14 +82,7 @@ def find_outcome(
         raise InputError("Choose values alone, or cases with at most one of population, trials and controls.")
     if options.values:
         return _measured(frame[options.values], log)
-    plain = [
-        name
-        for name in numbers
-        if not named(name, _NO_OUTCOME)
-        and (
-            named(name, _CASES) or not is_identifier(frame[name], name in table.unnamed and table.has_header)
-        )
-    ]
+    plain = _plain(table, numbers)
     free = [name for name in numbers if name != options.cases]
     if against := (given[0] if given else _at_risk(free, options.cases or _called_cases(plain))):
         role, name = against
@@ -107,6 +100,25 @@ def holds_cases_at_risk(frame: pd.DataFrame) -> bool:
     if against := _at_risk(numbers, _called_cases(numbers)):
         return any(name != against[1] and named(name, f"{_CASES}|{COUNT}") for name in numbers)
     return any(_says_case(column) for _, column in frame.items() if not is_number(column))
+
+
+def has_measurements(table: Table) -> bool:
+    """Whether the table has amounts, and no counts of events."""
+    plain = _plain(table, [name for name, column in table.frame.items() if is_number(column)])
+    return bool(plain) and not any(named(name, f"{_CASES}|{COUNT}") for name in plain)
+
+
+def _plain(table: Table, numbers: Sequence[str]) -> list[str]:
+    """Those that could be an outcome: no times, coordinates or identifiers."""
+    return [
+        name
+        for name in numbers
+        if not named(name, _NO_OUTCOME)
+        and (
+            named(name, _CASES)
+            or not is_identifier(table.frame[name], name in table.unnamed and table.has_header)
+        )
+    ]
 
 
 def _called_cases(names: Sequence[str]) -> list[str]:
