@@ -14,8 +14,10 @@ from benchmarks.speed.measure import apart, seconds, shown, small_and_large
 from gridscan_core.io import stream_from_frame
 
 GRID, SERIES, LONG = (48, 48), (200, 5), (200_000, 10)
+MAP, WIDE_MAP, LONG_MAP = (100, 1), (20_000, 1), (300, 52)  # places and periods
 # Data holders and formulas, which take microseconds; and the readers, which have a table of their own.
 UNTIMED = {"Axis", "InputError", "Lattice", "Stream", "bridge_pvalue", "read_lattice", "read_stream"}
+UNTIMED |= {"Cluster", "MapResult", "Places", "SimulatedMap", "Variation"}
 
 
 def lattice(shape, rng, **options):
@@ -123,9 +125,29 @@ def stream_cases():
     }
 
 
+def map_cases():
+    def table(size, rng):
+        return gs.simulate_map(*size, rng=rng).table
+
+    def places(size, rng):
+        return gs.read_map(table(size, rng))
+
+    published = {"dependence": "none", "shape": "disk"}
+    return {
+        "`read_map`": (on(table, gs.read_map), MAP, LONG_MAP),
+        "`scan_map`": (on(places, gs.scan_map), MAP, WIDE_MAP),
+        "`scan_map`, with time": (on(places, gs.scan_map), (100, 12), LONG_MAP),
+        "`scan_map`, as published": (on(places, gs.scan_map, **published), MAP, WIDE_MAP),
+        "`scan_map`, as published, with time": (on(places, gs.scan_map, **published), (100, 12), LONG_MAP),
+        "`simulate_map`": (of_size(table), MAP, WIDE_MAP),
+        "`plant_cluster`": (on(places, gs.plant_cluster, center=0, size=10), MAP, WIDE_MAP),
+    }
+
+
 def all_cases():
     return {
         **lattice_cases(),
+        **map_cases(),
         **stream_cases(),
         "`power_study`, by runs": (of_size(study), 10, 200),
         "`growing_power_study`, first table": (

@@ -41,9 +41,10 @@ def counts() -> None:
             chart(figure, key, f"{title}: {p_text(scan.pvalue)}")
     hit = any(set(cluster.members) & set(truth.members) for cluster in fair.regions) and risk > 1
     ours = "finds the district" if hit else "raises a false alarm" if fair.regions else "finds no cluster"
-    towns = sum(not set(cluster.members) & set(truth.members) or risk == 1 for cluster in naive.regions)
+    district = set(truth.members) if risk > 1 else set()
+    towns = sum(2 * len(district.intersection(each.members)) < len(each.members) for each in naive.regions)
     conclude(
-        f"Counting alone gives {counted(towns, 'cluster')} (orange) where the risk is ordinary. With the "
+        f"Counting alone gives {counted(towns, 'cluster')} (orange) of mostly ordinary places. With the "
         f"population, gridscan {ours}.",
         "A map of counts is a map of where people live. Compare the cases with those that the people there "
         "would be expected to have.",

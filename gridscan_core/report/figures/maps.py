@@ -34,7 +34,7 @@ WIDEST_RATIO = 3  # of observed to expected, either way; beyond it the colour st
 MOST_AS_SHAPES = 3_000  # places; more are drawn by the graphics card
 MOST_SIZE, LEAST_SIZE, INK = 32, 4, 170  # pixels across a place; the usual one has INK / √places
 FRAME = (150, 90)  # about the pixels, across and down, that axes, legend and colour bar take
-WIDE, WIDE_FRAME = 0.6, (65, 165)  # a map that is flatter than this has its colour bar below
+WIDE, WIDE_FRAME = 0.6, (65, 140)  # a map that is flatter than this has its colour bar below
 EDGE = "rgba(110, 116, 124, 0.8)"
 
 PlantedCluster = tuple[int, int]  # the position of its centre among the places, and its size
@@ -209,9 +209,8 @@ def _map(
             "y": 0,
             "yanchor": "bottom",
             "thickness": 10,
-            "len": 0.6,
+            "len": 0.95,
         }
-        bar["title"]["side"] = "top"
     return figure(
         traces,
         x,
