@@ -116,7 +116,7 @@ class Search:
                 gaps = np.minimum(gaps, np.append(gaps[1:], np.inf))
             # The order in which k places are picked is of no account, so the k-th has n / k to pick from.
             ranks = len(rows) if marginal else np.arange(1, len(rows) + 1)
-            prices.append(-2 * np.log(ranks / n + SHORTEST / 2 / gaps**2))
+            prices.append(-2 * np.log(ranks / n + SHORTEST / max(len(rows), 2) / gaps**2))
         prices[0] += EDGE_PRICE * (self.regression.edges.holding(breaks.steps) >= 0)
         prices[1][breaks.kinks == 0] = np.log(n)
         return np.concatenate(prices) - 2 * np.log(LEVEL)
@@ -134,19 +134,22 @@ class Search:
         times = self.regression.family.clock.times
         fit = self.regression.fit(breaks)
         fit = self.regression.fit(relocated(fit, times), fit.noise)
-        best, most = self.empty, -np.inf
+        best, most = fit, -np.inf
         while True:
-            if (evidence := self.evidence(fit)) > self.evidence(best):
-                best = fit
-            most = max(most, evidence)
+            if (evidence := self.evidence(fit)) > most:
+                best, most = fit, evidence
             if evidence < most - HOPELESS or not len(fewer := self._thinned(fit)):
                 break
             fit = self.regression.fit(fewer, fit.noise)
             if len(fit.breaks.kinks) and (moved := relocated(fit, times)) != fit.breaks:
                 fit = max(fit, self.regression.fit(moved, fit.noise), key=self.evidence)
-        if not len(best.breaks):
-            return best
-        return max(best, self.regression.fit(relocated(best, times), best.noise), key=self.evidence)
+        rivals = [relocated(best, times)]
+        if len(best.breaks.steps) and len(
+            best.breaks.kinks
+        ):  # kinks that trace a random walk hold each other up
+            rivals.append(Breaks(best.breaks.steps))
+        refits = [self.regression.fit(breaks, best.noise) for breaks in rivals if most > -HOPELESS]
+        return max(self.empty, best, *refits, key=self.evidence)
 
     def _thinned(self, fit: Fit) -> Breaks:
         """Without the breaks that do not pay, or at least the weakest few, which the noise may flatter."""

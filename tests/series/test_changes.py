@@ -69,7 +69,9 @@ def test_what_is_rare_and_ends_is_an_incident_and_a_square_wave_is_steps():
         ("incident", 70, 79),
         ("incident", 200, 229),
     ]
-    assert [c.kind for c in detect(noise + 7 * (TIMES // 50 % 2)).changes] == ["step"] * 5
+    assert [c.kind for c in detect(noise + steps([30, 90, 120, 200, 270], [0, 7] * 3)).changes] == [
+        "step"
+    ] * 5
 
 
 def test_a_spike_is_listed_apart():

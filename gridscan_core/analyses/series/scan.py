@@ -24,6 +24,8 @@ STRETCH_PENALTY = 2.0  # of a stretch in the middle, against a single split
 ENSEMBLE_PENALTY = 0.8
 # A fitted filter is never quite right, and it leaves the memory of squares and products alone.
 FILTER_MARGIN = 0.55  # off the data's score
+SUPPORTED = 2.0  # null standard deviations, from which an aspect may name a change
+PLAINER = 0.8  # of the strongest aspect's evidence, with which a plainer one names it
 WIDTHS = np.array([24, 12, 8])  # parts of the rows, over which the memory that is left is measured
 
 
@@ -125,8 +127,18 @@ class Scan:
         """The channel that accounts for `test`, and the rows at which its best stretch starts and stops."""
         scores = test.scores[: self.penalties.size].reshape(self.penalties.shape)
         surprise = (scores + self.penalties).max(axis=1)
+        found = peaks(
+            *self._stacked, self.stretches, WIDTHS[:0], np.arange(len(self.edges) - 1, dtype=np.int32)[None]
+        )[0]
+        excess = np.array(
+            [
+                np.sqrt(best / (part.var() + 1e-300)) - np.sqrt(part.shape[1])
+                for best, part in zip(found[0].max(axis=1), self.features, strict=True)
+            ]
+        )
+        excess[surprise < min(SUPPORTED, surprise.max())] = -np.inf
         # A change in level also moves the squares, and one in spread the shape. The plainest account wins.
-        channel = int((surprise >= min(max(0.7 * surprise.max(), 3.5), surprise.max())).argmax())
+        channel = int((excess >= min(PLAINER * excess.max(), excess.max())).argmax())
         starts, stops, _ = self.stretches[self.stretches[:, 2] == scores[channel].argmax()].T
         sums = np.cumsum(np.pad(self.features[channel], ((1, 0), (0, 0))), axis=0)
         lengths = stops - starts

@@ -14,6 +14,7 @@ FINEST = 512  # slots, for a period that is no whole number of rows
 PARAMETER_PRICE = 3.0  # in deviance
 CALENDAR_PRICE = 6.0
 MOST_UNKNOWN = 3
+LEAKAGE = 0.01  # of the strongest line's power: less could have spilled over from it
 SPARSEST = 16  # steps for each row, beyond which there is no periodogram
 
 
@@ -160,6 +161,7 @@ def _strongest_period(values: np.ndarray, times: np.ndarray) -> float | None:
     if not len(lines):
         return None
     top = int(k[heights.argmax()])
+    lines = lines[power[lines] > LEAKAGE * power[lines].max()]
     around = np.sqrt(power[[top - 1, top, min(top + 1, size - top - 1)]])
     peak = top + np.clip(
         (around[2] - around[0]) / (2 * (2 * around[1] - around[0] - around[2]) + 1e-30), -1, 1

@@ -28,6 +28,7 @@ SPELL_PRICE = 3.0  # in deviance, for each rise or fall of 1 in the logarithm of
 MEDIAN_SIZE = 0.72  # the mean of the median of five sizes of a standard normal
 CALM = 1.25  # the local spread of steady noise seldom passes the usual one by more than this factor
 RESTING = 0.15  # of the rows at the lowest or highest value: from this share on, it is a floor
+STILL = 0.02  # of a large move
 FEWEST_ROWS = 16  # for memory to be estimated at all
 
 
@@ -82,12 +83,14 @@ class NoiseFamily:
 
     def with_floor(self, values: np.ndarray) -> "NoiseFamily":
         """Rows that rest on a floor, as dry days do, say nothing of how far the others move."""
-        moves = np.diff(values)
-        moves = moves[moves != 0]
-        if (
-            max(np.mean(values == values.min()), np.mean(values == values.max())) < RESTING
-            or len(moves) < FEWEST_ROWS
-        ):
+        moves = np.abs(np.diff(values))
+        # Once a cycle has been taken out, the floor itself moves a little from row to row.
+        still = moves <= STILL * np.quantile(thinned(moves), 0.9)
+        resting = max(
+            np.mean(values == values.min()), np.mean(values == values.max()), np.mean(still & (moves > 0))
+        )
+        moves = moves[~still]
+        if resting < RESTING or len(moves) < FEWEST_ROWS:
             return self
         typical = winsorized_scale(moves, 0.0) * np.sqrt(min(0.5, 2 * len(moves) / len(values)))
         return replace(self, least=max(self.least, typical))
