@@ -15,8 +15,8 @@ from gridscan_core.piecewise.places import relocated
 from gridscan_core.piecewise.regression import Fit, Regression
 
 LEVEL = 0.05
-FIRST_PRICE = 3.5  # leaves most of the level to the scan for faint changes
-WANDERING_RELIEF = 6.5  # the first price, and the 3 by which the bound overstates a normal's tail
+FIRST_PRICE = 1.5  # leaves most of the level to the scan for faint changes
+WANDERING_RELIEF = 4.5  # the first price, and the 3 by which the bound overstates a normal's tail
 EDGE_PRICE = 5.0  # for the length of a step that takes several rows
 STEADY = 12  # independent rows, from which a series counts as not wandering at all
 VISIBLE = 0.06  # of the story's standard deviation: how far a kink must move it

@@ -23,7 +23,7 @@ MOST_BLOCKS = 301  # neighbouring rows are summed down to between this many and 
 STRETCH_PENALTY = 2.0  # of a stretch in the middle, against a single split
 ENSEMBLE_PENALTY = 0.8
 # A fitted filter is never quite right, and it leaves the memory of squares and products alone.
-FILTER_MARGIN = 0.55  # off the data's score
+FILTER_MARGIN = 0.6  # off the data's score
 SUPPORTED = 2.0  # null standard deviations, from which an aspect may name a change
 PLAINER = 0.8  # of the strongest aspect's evidence, with which a plainer one names it
 WIDTHS = np.array([24, 12, 8])  # parts of the rows, over which the memory that is left is measured

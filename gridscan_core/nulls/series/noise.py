@@ -102,7 +102,7 @@ class NoiseFamily:
         innovations, variance = memory.whiten(residuals), float(residuals @ residuals / n)
         scale = winsorized_scale(innovations, self.least)
         stale = self._after_gaps(residuals, variance, memory, scale)
-        spells = _spells(running_median(np.abs(innovations) / stale), scale, self.least)
+        spells = _spells(np.abs(innovations) / stale, scale, self.least)
         relative = stale * spells
         scale = winsorized_scale(even := innovations / relative, self.least)
         inside, beyond = np.array([_deviance_parts(even, knee * scale) for knee in KNEES[:, 0]]).T[..., None]
@@ -164,8 +164,11 @@ def _start_correction(z: np.ndarray, carried: np.ndarray, unseen: float) -> floa
 
 
 def _spells(sizes: np.ndarray, scale: float, least: float) -> np.ndarray:
-    """The factor on each row's spread, from the running median of the innovations' sizes around it."""
-    local = _moving_mean(sizes) / MEDIAN_SIZE
+    """The factor on each row's spread, from the `sizes` of the innovations around it."""
+    medians = np.empty(len(sizes))
+    for first in 0, 1:  # of every other row, so that a brief incident is no spell
+        medians[first::2] = running_median(sizes[first::2].copy())
+    local = _moving_mean(medians) / MEDIAN_SIZE
     # Where half the rows are wild, the overall scale is that of no row.
     sample = thinned(local, 512)
     calm = np.clip(CALM * np.partition(sample, len(sample) // 4)[len(sample) // 4], least, max(scale, least))
