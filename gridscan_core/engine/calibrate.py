@@ -1,16 +1,15 @@
 """Resamples on all cores, and the p-values that they give."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 
 from gridscan_core.checks import number, whole_number
-from gridscan_core.engine.progress import Progress, report, stage
+from gridscan_core.engine.progress import Progress, stage
 from gridscan_core.engine.seeds import Seed
+from gridscan_core.engine.threads import each_of
 from gridscan_core.errors import InputError
 
 MAX_RESAMPLES = 100_000
@@ -28,13 +27,6 @@ class NullModel(Protocol):
 def check_resamples(count: int, alpha: float = 1.0) -> None:
     if alpha * (whole_number("n_resamples", count, 1, MAX_RESAMPLES) + 1) < 1:
         raise InputError(f"{count} resamples can give no p-value as small as {alpha:g}. Raise n_resamples.")
-
-
-@cache
-def _cores() -> int:
-    from joblib import cpu_count  # knows of container limits, unlike os.cpu_count
-
-    return int(cpu_count())
 
 
 def resample(
@@ -58,15 +50,7 @@ def resample(
     def work(index: int) -> np.ndarray:
         return measure(null.draw(seed.child(index).generator(), sizes[index]))
 
-    pool = ThreadPoolExecutor(_cores())
-    try:
-        parts = []
-        for part in (pool.map if cost * count > 1e6 else map)(work, range(len(sizes))):
-            parts.append(part)
-            report(progress, len(parts) / len(sizes))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return np.concatenate(parts)
+    return np.concatenate(each_of(work, range(len(sizes)), threaded=cost * count > 1e6, progress=progress))
 
 
 def pvalue(observed: float, null: np.ndarray) -> float:

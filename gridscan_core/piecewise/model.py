@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gridscan_core.engine.progress import Progress, report
+from gridscan_core.engine.progress import Progress
+from gridscan_core.engine.threads import each_of
 from gridscan_core.nulls.series.clock import Clock
 from gridscan_core.nulls.series.noise import FEWEST_ROWS
 from gridscan_core.nulls.series.serial import is_serial
@@ -16,6 +17,7 @@ from gridscan_core.scaling import centre_and_scale, normal_scores, standardized
 
 NOISELESS = 1e-7  # in the variable's standard deviations
 GOLDEN = (5**0.5 - 1) / 2  # its multiples fill the unit interval evenly, in every stretch
+THREADED_ROWS = 5000  # with fewer, Python's share of the work is too large
 STRATA = 8  # of a cycle's level, within each of which the innovations are ranked
 ROWS_PER_STRATUM = 20
 
@@ -44,22 +46,22 @@ class Model:
         progress: Progress = None,
     ) -> "Model":
         """`zeros` is where the user's 0 lies in each column, once that is standardised."""
-        variables = []
-        for column, zero in zip(np.ascontiguousarray(standardized(values).T), zeros, strict=True):
-            variables.append(
-                take_apart(column, zero, clock, causes, values.shape[1], independent=independent)
-            )
-            report(progress, len(variables) / values.shape[1])
+        columns = np.ascontiguousarray(standardized(values).T)
+
+        def work(j: int) -> Variable:
+            return take_apart(columns[j], zeros[j], clock, causes, len(columns), independent=independent)
+
+        variables = each_of(
+            work, range(len(columns)), threaded=len(values) > THREADED_ROWS, progress=progress
+        )
         return cls(tuple(variables), *centre_and_scale(values), clock, independent, seasonal_spread)
 
     @cached_property
     def _best_break(self) -> tuple[list[Fit], float]:
         fits = [each.fit for each in self.variables]
-        return (
-            with_best_break(fits, [each.regression for each in self.variables])
-            if self._is_estimable
-            else (fits, 1)
-        )
+        if not self._is_estimable or any(len(fit.breaks) for fit in fits):  # then the verdict is settled
+            return fits, 1.0
+        return with_best_break(fits, [each.regression for each in self.variables])
 
     def _fits(self, level: float) -> list[tuple[Variable, Fit]]:
         """Each variable with a fit of its noise: around the best faint break, if that passes `level`."""

@@ -16,7 +16,7 @@ LASTING = 10  # rows; the level of a shorter piece takes next to nothing from th
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Terms:
     """values = story + explained + residuals"""
 
     breaks: Breaks
@@ -25,6 +25,10 @@ class Fit:
     story: np.ndarray = field(repr=False)
     explained: np.ndarray = field(repr=False)  # by the known causes
     residuals: np.ndarray = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Terms):
     noise: Noise = field(repr=False)
 
     @property
@@ -49,7 +53,13 @@ class Regression:
         return Edges.of(self.values, self.family.least)
 
     def fit(self, breaks: Breaks, noise: Noise | None = None) -> Fit:
-        """The terms under `noise`, or else under white noise, and then the noise around those terms."""
+        """The `terms`, and then the noise around them."""
+        terms, lengths = self.terms(breaks, noise), np.diff(breaks.steps, prepend=0, append=len(self.values))
+        levels = int((lengths >= LASTING).sum()) + len(breaks.kinks)
+        return Fit(**vars(terms), noise=self.family.fit(terms.residuals, levels))
+
+    def terms(self, breaks: Breaks, noise: Noise | None = None) -> Terms:
+        """Under `noise`, or else under white noise."""
         n, times, pieces = len(self.values), self.family.clock.times, len(breaks.steps) + 1
         edges, knots = np.r_[0, breaks.steps, n], np.r_[np.maximum(breaks.kinks - 1, 0), n - 1]
         weights, covariance = np.zeros(1), np.zeros((1, 1))
@@ -62,16 +72,11 @@ class Regression:
         explained = weights[len(breaks) + 1 :] @ self.causes
         residuals = values - story - explained
         # Under a filter that is nearly a difference, a free level could stand in for a slope.
-        story += (
-            (level := np.average(residuals, weights=noise.spread**-2 if noise else None))
-            + self.values
-            - values
-        )
-        residuals -= level
+        level = np.average(residuals, weights=1 / np.square(noise.spread) if noise else None)
+        story += level + (self.values - values)
         contrasts = _contrasts(pieces, np.diff(times[knots]), len(weights))
-        noise = self.family.fit(residuals, int((np.diff(edges) >= LASTING).sum()) + len(breaks.kinks))
         covariance = contrasts @ covariance @ contrasts.T
-        return Fit(breaks, contrasts @ weights, covariance, story, explained, residuals, noise)
+        return Terms(breaks, contrasts @ weights, covariance, story, explained, residuals - level)
 
     def _solve(
         self, values: np.ndarray, edges: np.ndarray, knots: np.ndarray, noise: Noise | None

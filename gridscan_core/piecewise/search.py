@@ -62,7 +62,7 @@ class Search:
         """Without the kinks that hardly show. A smooth curve would else get ever more of them."""
         times = self.regression.family.clock.times
         while len(fit.breaks.kinks) > 1:
-            plain, steps = self.regression.fit(fit.breaks), len(fit.breaks.steps)
+            plain, steps = self.regression.terms(fit.breaks), len(fit.breaks.steps)
             shown = plain.sizes[steps:] ** 2 / plain.covariance.diagonal()[steps:] / len(times)
             shown[fit.breaks.kinks == 0] = np.inf
             if shown.min() > VISIBLE**2 * plain.story.var():
@@ -143,12 +143,10 @@ class Search:
             fit = self.regression.fit(fewer, fit.noise)
             if len(fit.breaks.kinks) and (moved := relocated(fit, times)) != fit.breaks:
                 fit = max(fit, self.regression.fit(moved, fit.noise), key=self.evidence)
-        rivals = [relocated(best, times)]
-        if len(best.breaks.steps) and len(
-            best.breaks.kinks
-        ):  # kinks that trace a random walk hold each other up
-            rivals.append(Breaks(best.breaks.steps))
-        refits = [self.regression.fit(breaks, best.noise) for breaks in rivals if most > -HOPELESS]
+        rivals = [relocated(best, times)] if most > -HOPELESS else []
+        if rivals and len(best.breaks.steps) and len(best.breaks.kinks):
+            rivals.append(Breaks(best.breaks.steps))  # kinks that trace a random walk hold each other up
+        refits = [self.regression.fit(breaks, best.noise) for breaks in rivals if breaks != best.breaks]
         return max(self.empty, best, *refits, key=self.evidence)
 
     def _thinned(self, fit: Fit) -> Breaks:

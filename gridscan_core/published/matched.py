@@ -24,5 +24,4 @@ def matching_step(data: PreparedStream) -> int:
 def matched_rows(data: PreparedStream) -> PreparedStream:
     if (step := matching_step(data)) == 1:
         return data
-    fewer, metric = every_nth(data.with_causes or data.sample.stream, step), data.published.metric
-    return prepare_stream(fewer, metric=metric, adjust_for=data.causes, n_resamples=data.n_resamples)
+    return prepare_stream(every_nth(data.with_causes or data.sample.stream, step), **data.options)

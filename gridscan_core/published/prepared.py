@@ -46,6 +46,7 @@ class PreparedStream:
     metric: str
     n_resamples: int
     seed: Seed = field(repr=False)
+    options: StreamOptions = field(repr=False)  # with which other rows are prepared alike
     causes: tuple[str, ...] = ()  # the columns that were adjusted for
     with_causes: Stream | None = field(default=None, repr=False)  # the stream that holds those too
     fitted: Model | None = field(default=None, repr=False)  # `model`, if it was needed to prepare the rows
@@ -184,7 +185,16 @@ def prepare_stream(
         else:  # a constant column counts in an angle or a share
             values = sample.stream.values[sample.rows]
             values = values[:, ~np.isnan(values).any(axis=0)]
-    plain = PreparedStream(sample, values, metric, n_resamples, Seed.of(rng))
+    seed = Seed.of(rng)
+    options = StreamOptions(
+        metric=metric,
+        standardize=standardize,
+        dependence=dependence,
+        adjust_for=adjust_for,
+        n_resamples=n_resamples,
+        rng=seed.entropy,
+    )
+    plain = PreparedStream(sample, values, metric, n_resamples, seed, options)
     if dependence == "none" and not adjust_for:
         return plain
     known = causes.design(sample.rows) if adjust_for else np.zeros((0, len(plain)))

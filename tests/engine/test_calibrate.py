@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import chisquare
 
 from gridscan_core import InputError
-from gridscan_core.engine import calibrate
+from gridscan_core.engine import threads
 from gridscan_core.engine.calibrate import JointTest, critical_value, joint_test, pvalue, resample
 from gridscan_core.engine.progress import stage
 from gridscan_core.engine.seeds import Seed
@@ -40,7 +40,7 @@ def test_blocks_keep_neighbours_together_and_favour_no_place():
 @pytest.mark.parametrize("cores", [2, 7])
 def test_the_answer_does_not_depend_on_the_threads(cores, monkeypatch):
     def draws(cores):
-        monkeypatch.setattr(calibrate, "_cores", lambda: cores)
+        monkeypatch.setattr(threads, "_cores", lambda: cores)
         return resample(np.copy, Shuffle(30), 301, Seed(5), cost=2e6)
 
     found = draws(cores)
@@ -49,7 +49,7 @@ def test_the_answer_does_not_depend_on_the_threads(cores, monkeypatch):
 
 
 def test_raising_from_progress_stops_the_work(monkeypatch):
-    monkeypatch.setattr(calibrate, "_cores", lambda: 1)
+    monkeypatch.setattr(threads, "_cores", lambda: 1)
     done = []
 
     def stop(share):

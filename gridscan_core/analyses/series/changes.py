@@ -29,11 +29,10 @@ def name_changes(fitted: Fitted) -> list[tuple[Change, Finding]]:
     n, events = len(fitted.data), _events(fitted.findings, len(fitted.data))
     named = []
     for k, event in enumerate(events):
-        earlier, later = (
-            [each.opening.place.at for each in part if _bounds(each, event)]
-            for part in (events[:k], events[k + 1 :])
+        before = next(
+            (events[j].opening.place.at for j in reversed(range(k)) if _bounds(events[j], event)), 0
         )
-        before, after = max(earlier, default=0), min(later, default=n)
+        after = next((each.opening.place.at for each in events[k + 1 :] if _bounds(each, event)), n)
         named.append((_change(fitted, event, before, after), event.opening))
     return named
 
@@ -48,9 +47,11 @@ def _events(findings: Sequence[Finding], n: int) -> list[_Event]:
     steps, kinks = ([each for each in findings if each.place.kink == kink] for kink in (False, True))
     steps.sort(key=lambda each: each.place.at)
     lengths, events, k = np.diff([0, *(each.place.at for each in steps), n]), [], 0
+    keys = sorted({key for each in steps for key in each.sizes})
+    sizes = np.array([[each.sizes.get(key, 0) for key in keys] for each in steps])
     while k < len(steps):
         last = k + _returns_after(steps[k : k + MOST_EDGES])
-        if last > k and not _is_unusual(steps, lengths, k):
+        if last > k and not _is_unusual(sizes, lengths, k):
             last = k
         events.append(_Event(steps[k], steps[last] if last > k else None))
         k = last + 1
@@ -69,12 +70,9 @@ def _events(findings: Sequence[Finding], n: int) -> list[_Event]:
     return sorted(events, key=lambda event: event.opening.place.at)
 
 
-def _is_unusual(steps: Sequence[Finding], lengths: np.ndarray, k: int) -> bool:
+def _is_unusual(sizes: np.ndarray, lengths: np.ndarray, k: int) -> bool:
     """Whether the series spends far less time at the level after step `k` than at the one before it."""
-    own = steps[k].sizes
-    levels = np.cumsum(
-        [0, *(sum(size * each.sizes.get(key, 0) for key, size in own.items()) for each in steps)]
-    )
+    levels = np.r_[0, np.cumsum(sizes @ sizes[k])]
     before, after = (
         lengths[np.abs(levels - levels[at]) < RETURNED * (levels[k + 1] - levels[k])].sum()
         for at in (k, k + 1)

@@ -9,7 +9,7 @@ import numpy as np
 from gridscan_core.analyses.series.findings import Finding
 from gridscan_core.analyses.series.results import Spike, Story
 from gridscan_core.candidates.breaks import Breaks
-from gridscan_core.piecewise.regression import Fit
+from gridscan_core.piecewise.regression import Fit, Terms
 from gridscan_core.piecewise.variable import Variable
 from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.scaling import centre_and_scale
@@ -32,10 +32,10 @@ class Fitted:
         return [self._refit(j, each) for j, each in enumerate(self.data.model.variables)]
 
     @cached_property
-    def drawn(self) -> list[Fit]:
+    def drawn(self) -> list[Terms]:
         """The same by ordinary least squares. Through a filter, the levels could drift away from the data."""
         return [
-            each.regression.fit(fit.breaks) if len(fit.breaks) else fit
+            each.regression.terms(fit.breaks) if len(fit.breaks) else fit
             for each, fit in zip(self.data.model.variables, self.fits, strict=True)
         ]
 
@@ -92,7 +92,7 @@ class Fitted:
         for j, (variable, fit) in enumerate(zip(self.data.model.variables, self.drawn, strict=True)):
             found += [
                 (-ratio, at, j)
-                for ratio, at in _extremes(fit.residuals + variable.spikes, fit.noise.scale, outside)
+                for ratio, at in _extremes(fit.residuals + variable.spikes, variable.fit.noise.scale, outside)
             ]
         chosen: dict[int, int] = {}
         for _, at, j in sorted(found):

@@ -15,7 +15,8 @@ from gridscan_core.io.names import mentions
 
 # Cells that have a meaning and no digits. T is a trace of rain only where numbers stand beside it.
 _KINDS = re.compile(
-    r"(?P<below>(?i:[<≤] ?[^\W\d].*|bdl|blq|bql|lod|loq|not detected|non-?detect(ed)?|undetected|trace|nil))"
+    r"(?P<below>(?i:[<≤] ?[^\W\d][^>]*|bdl|blq|bql|lod|loq"
+    r"|not detected|non-?detect(ed)?|undetected|trace|nil))"
     r"|(?P<above>(?i:[>≥] ?[^\W\d].*|tntc|over|ovrflw|overflow|over ?range|saturated))"
     rf"|(?P<trace>[Tt]r?\.?)|(?P<nd>(?i:n\.? ?d\.?))|(?P<dash>({CURRENCY})? *[-–—]+ *({CURRENCY})?)"
 )

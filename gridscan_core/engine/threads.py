@@ -1,0 +1,32 @@
+"""Independent pieces of work, on all cores."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from gridscan_core.engine.progress import Progress, report
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count  # knows of container limits, unlike os.cpu_count
+
+    return int(cpu_count())
+
+
+def each_of(
+    work: Callable[[Item], Result], items: Sequence[Item], *, threaded: bool, progress: Progress = None
+) -> list[Result]:
+    """`work` for each item, in order. Threads pay only where it is long and spent outside Python."""
+    pool, results = ThreadPoolExecutor(_cores()), []
+    try:
+        for result in (pool.map if threaded else map)(work, items):
+            results.append(result)
+            report(progress, len(results) / len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
