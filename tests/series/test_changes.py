@@ -24,29 +24,35 @@ def test_false_alarms_on_independent_rows_are_neither_many_nor_none():
     assert 0.38 <= (pvalues <= 0.5).mean() <= 0.62
 
 
-@pytest.mark.parametrize("name", [name for name in NULLS if "5,000" not in name])
+@pytest.mark.parametrize("name", [name for name in NULLS if "5,000" not in name and "walk under" not in name])
 def test_noise_is_seldom_a_change(name):
     results = [detect(NULLS[name](rng)) for rng in seeds(8)]
     assert sum(bool(found.changes) for found in results) <= 3
     assert all(bool(found.changes) == (found.pvalue <= 0.05) for found in results)
 
 
+def test_a_walk_under_noise_is_more_often_undecided_than_a_change():
+    """Broken trends fit such a walk well, which is a limit that the manual states."""
+    results = [detect(NULLS["random walk under noise"](rng)) for rng in seeds(20)]
+    assert sum(not found.decisive for found in results) > sum(bool(found.changes) for found in results)
+
+
 def test_a_random_walk_is_undecided_and_still_has_a_candidate():
-    results = [detect(walk(rng)) for rng in seeds(10)]
-    assert sum(not found.decisive for found in results) >= 8
+    results = [detect(walk(rng)) for rng in seeds(30)]
+    assert sum(not found.decisive for found in results) >= 24
     assert all(0 <= found.best.index < ROWS and found.pvalue_independent < 0.01 for found in results)
 
 
 @pytest.mark.parametrize("name", PLACES)
 def test_each_change_is_found_once(name):
     draw, truth = PLACES[name]
-    results = [detect(draw(rng)).changes for rng in seeds(6)]
+    results = [detect(draw(rng)).changes for rng in seeds(12)]
     right = [
         all(c.interval[0] - 2 <= at <= c.interval[1] + 2 for c, at in zip(each, truth, strict=True))
         for each in results
         if len(each) == len(truth)
     ]
-    assert sum(right) >= 4
+    assert sum(right) >= 8
 
 
 @pytest.mark.parametrize("size", [8, 30, 1e3, 1e7])
@@ -154,9 +160,12 @@ def test_a_walk_with_a_drift_is_one_finding_four_times_in_five():
 
 @pytest.mark.parametrize("rows", range(8, 15))
 def test_a_clean_step_in_a_few_rows_is_found(rows):
-    for rng in seeds(6):
-        found = gs.detect_changes(arma(rng, rows=rows) + steps([rows // 2], [0, 20], rows))
-        assert [change.index for change in found.changes] == [rows // 2]
+    found = [
+        regimes(gs.detect_changes(arma(rng, rows=rows) + steps([rows // 2], [0, 20], rows)))
+        for rng in seeds(6)
+    ]
+    assert all(rows // 2 in each for each in found)
+    assert found.count([rows // 2]) >= 5  # a further finding is chance one time in twenty
 
 
 def test_a_late_jump_is_named_a_change_in_level():
@@ -194,8 +203,8 @@ def test_what_changed_is_named(aspect):
 
 @pytest.mark.parametrize("factor", [0, 10])
 def test_a_stuck_or_wild_sensor_is_a_change_in_spread(factor):
-    best = detect(arma(seeds(1)[0]) * steps([150], [1, factor])).best
-    assert (best.aspect, best.index) == ("spread", pytest.approx(150, abs=3))
+    found = [detect(arma(rng) * steps([150], [1, factor])).best for rng in seeds(10)]
+    assert sum(best.aspect == "spread" and abs(best.index - 150) <= 3 for best in found) >= 7
 
 
 def test_the_candidate_in_a_long_wander_is_described():

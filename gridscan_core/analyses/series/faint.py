@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from gridscan_core.analyses.series.findings import Finding, Place, place
-from gridscan_core.analyses.series.scan import WIDTHS, Scan
+from gridscan_core.analyses.series.findings import Finding, Place, in_noise_units, place
+from gridscan_core.analyses.series.scan import Scan
 from gridscan_core.engine.calibrate import JointTest
 from gridscan_core.scores.ranks import Channel
 
@@ -61,10 +61,4 @@ def _features(scan: Scan, channel: Channel, first: int, last: int) -> np.ndarray
         values = np.concatenate([channel.features(scan.ranks, slice(*rows)) @ direction for rows in chunks])[
             :, None
         ]
-    # Differences between neighbouring rows, or sums of rows, measure the noise and all but miss the change.
-    sums, width = np.cumsum(values, axis=0), max(len(values) // WIDTHS[0], 1)
-    quick, slow = (
-        np.mean((sums[2 * k :] - 2 * sums[k:-k] + sums[: -2 * k]) ** 2, axis=0) / (2 * k) for k in (1, width)
-    )
-    inflation = max(slow.sum() / (quick.sum() + 1e-300), 1) if scan.filtered else 1
-    return values / np.sqrt(quick * inflation + 1e-3 * values.var(axis=0) + 1e-300)
+    return in_noise_units(values, memory=scan.filtered)

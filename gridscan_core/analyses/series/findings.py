@@ -7,6 +7,8 @@ import numpy as np
 from gridscan_core.scores.profiles import PLACE_BAR, Profile, least_squares_profile
 
 RAMP_PRICE = 2.0  # in deviance: a step wins a close call
+KIND_BAR = 6.0  # in deviance: within this, the other kind of break fits about as well
+PARTS = 24  # of the rows, over which the noise's slow part is measured
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,19 @@ class Finding:
     strength: float = 0.0  # orders findings whose p-values tie
 
 
+def in_noise_units(values: np.ndarray, *, memory: bool) -> np.ndarray:
+    """Scaled so that long means vary as those of unit white noise do, whether or not they hold a change.
+
+    Differences between neighbouring rows, or sums of rows, measure the noise and all but miss the change.
+    """
+    sums, width = np.cumsum(values, axis=0), max(len(values) // PARTS, 1)
+    quick, slow = (
+        np.mean((sums[2 * k :] - 2 * sums[k:-k] + sums[: -2 * k]) ** 2, axis=0) / (2 * k) for k in (1, width)
+    )
+    inflation = max(slow.sum() / (quick.sum() + 1e-300), 1) if memory else 1
+    return values / np.sqrt(quick * inflation + 1e-3 * values.var(axis=0) + 1e-300)
+
+
 def place(
     values: np.ndarray, times: np.ndarray, first: int, margin: int, *, sloping: bool, kink: bool | None = None
 ) -> Place:
@@ -46,8 +61,8 @@ def place(
     # In many dimensions part of the fitted change is noise, which blurs the place without marking it.
     gain = profiles[best].gain
     bar = PLACE_BAR * gain / max(gain - values.shape[1] + 1, gain / 2, 1e-300)
-    behind = {kind: worth[best] - worth[kind] for kind in worth if worth[best] - worth[kind] < PLACE_BAR / 2}
-    ends = [end for kind in behind for end in profiles[kind].interval(max(bar - behind[kind], 0))]
+    behind = {kind: worth[best] - worth[kind] for kind in worth if worth[best] - worth[kind] < KIND_BAR}
+    ends = [end for kind in behind for end in profiles[kind].interval(max(bar - behind[kind], bar / 2))]
     at = profiles[best].at
     return Place(
         kink=best, at=at, interval=(min([at, *ends]), max([at, *ends])), gain=gain, unsure=len(behind) > 1

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gridscan_core.analyses.series.findings import Finding, Place, place
+from gridscan_core.analyses.series.findings import Finding, Place, in_noise_units, place
 from gridscan_core.candidates.breaks import SHORTEST
 from gridscan_core.piecewise.model import Model
 from gridscan_core.piecewise.places import kink_profiles, lasting_deviation, step_profiles
 from gridscan_core.piecewise.search import LEVEL
 
-SHARP = 4  # rows; an interval this narrow comes from an edge, which no ramp can imitate
+SHARP = 4  # rows in the interval of an edge, at most
+HIGH = 3.0  # standard deviations of the innovations in its height, at least
 WIDE_BAR = 14.0  # in deviance: within this, two variables' breaks may be one
 INVOLVED = 4.0  # in deviance: a variable that gains this much at a break helps to place it
 
@@ -69,8 +70,15 @@ def _terms(model: Model, j: int) -> list[_Term]:
                 sloping,
                 len(fit.breaks) == 1,
             )
-            terms.append(_with_other_kind(model, term) if term.alone and high - low >= SHARP else term)
+            terms.append(_with_other_kind(model, term) if term.alone and not _is_edge(model, term) else term)
     return terms
+
+
+def _is_edge(model: Model, term: _Term) -> bool:
+    """Whether it is a step so sharp that no ramp can imitate it."""
+    low, high = term.place.interval
+    is_high = abs(term.size) > HIGH * model.variables[term.variable].fit.noise.scale
+    return high - low < SHARP and (is_high or term.place.kink)
 
 
 def _with_other_kind(model: Model, term: _Term) -> _Term:
@@ -105,7 +113,7 @@ def _may_join(term: _Term, group: list[_Term]) -> bool:
 
 def _finding(model: Model, group: list[_Term]) -> Finding:
     lead, found = group[0], group[0].place
-    if found.interval[1] - found.interval[0] >= SHARP and (found.unsure or len(model.variables) > 1):
+    if not _is_edge(model, lead) and (found.unsure or len(model.variables) > 1):
         found = _placed_jointly(model, group)
     return Finding(
         place=found,
@@ -123,13 +131,14 @@ def _placed_jointly(model: Model, group: list[_Term]) -> Place:
     after = np.arange(len(times)) >= lead.place.at - lead.window.start
     shape = (times - times[max(after.argmax() - 1, 0)]) * after if lead.place.kink else after * 1.0
     shape = (shape - shape.mean()) / (np.linalg.norm(shape - shape.mean()) + 1e-300)
-    columns = [
-        members[j][lead.window] if j in members else rest
-        for j, each in enumerate(model.variables)
-        if (shape @ (rest := each.fit.residuals[lead.window] / lasting_deviation(each.fit))) ** 2
-        > INVOLVED + 2 * np.log(len(model.variables) / len(group))
-        or j in members
-    ]
+    columns, bar = (
+        [each[lead.window] for each in members.values()],
+        INVOLVED + 2 * np.log(len(model.variables) / len(group)),
+    )
+    for j, each in enumerate(model.variables):
+        if j not in members:
+            rest = in_noise_units(each.fit.residuals[lead.window, None], memory=model.has_memory)[:, 0]
+            columns += [rest] * bool((shape @ rest) ** 2 > bar)
     if len(columns) == 1 and not lead.place.unsure:
         return lead.place
     kink = None if lead.place.unsure else lead.place.kink

@@ -90,14 +90,20 @@ class Fitted:
             rows = slice(*np.searchsorted(sample.rows, [first - 1, last + 2]))
             outside[rows] = rows.stop - rows.start > max(BRIEF * len(outside), 12)
         for j, (variable, fit) in enumerate(zip(self.data.model.variables, self.drawn, strict=True)):
-            found += [
-                (-ratio, at, j)
-                for ratio, at in _extremes(fit.residuals + variable.spikes, variable.fit.noise.scale, outside)
-            ]
+            scales = [fit.residuals + variable.spikes]
+            if variable.transform:  # a logarithm plays down what is plain in the user's own units
+                scales.append(
+                    variable.untransformed(variable.values)
+                    - variable.untransformed(variable.values - scales[0])
+                )
+            for residuals in scales:
+                found += [
+                    (-ratio, at, j) for ratio, at in _extremes(residuals, variable.fit.noise.scale, outside)
+                ]
         chosen: dict[int, int] = {}
         for _, at, j in sorted(found):
-            if len(chosen) < MOST_SPIKES:
-                chosen.setdefault(at, j)
+            if len(chosen) < MOST_SPIKES and all(abs(at - other) > 2 for other in chosen):
+                chosen[at] = j
         return tuple(
             self._spike(int(sample.rows[at]), int(sample.columns[j])) for at, j in sorted(chosen.items())
         )
