@@ -1,6 +1,6 @@
 """False alarms, power and the quality of the regions, for lattices.
 
-    python -m benchmarks.lattice_rates [false-alarms] [power] [regions] [--runs 400] [--only TEXT]
+    python -m benchmarks.lattice_rates [false-alarms] [power] [regions] [mechanisms] [--runs N] [--only TEXT]
 
 The noise is made here, with NumPy and SciPy, and several kinds are outside the family that the scan fits.
 """
@@ -8,6 +8,7 @@ The noise is made here, with NumPy and SciPy, and several kinds are outside the 
 import argparse
 from collections.abc import Callable
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 from scipy import fft
@@ -15,6 +16,7 @@ from scipy.ndimage import gaussian_filter, uniform_filter
 
 import gridscan_core as gs
 from benchmarks.markdown import header, line
+from gridscan_core.candidates.shapes import SHAPES
 
 N = 48
 ALPHA = 0.05
@@ -56,6 +58,14 @@ def classes(scores: np.ndarray) -> gs.Lattice:
     return gs.Lattice(scores.argmax(axis=2).astype(float), classes={"value": names})
 
 
+ROWS, COLS = np.indices((N, N))
+BOWL = -((ROWS - N / 2) ** 2 + (COLS - N / 2) ** 2) / 200
+
+
+def woven(rng: Rng) -> np.ndarray:
+    return 2 * rng.normal(size=(5, 3))[ROWS % 5, COLS % 3]
+
+
 NULLS: dict[str, Callable[[Rng], np.ndarray | gs.Lattice]] = {
     "independent, normal": lambda rng: rng.normal(size=(N, N)),
     "independent, Poisson 0.1": lambda rng: rng.poisson(0.1, (N, N)),
@@ -82,6 +92,11 @@ NULLS: dict[str, Callable[[Rng], np.ndarray | gs.Lattice]] = {
     "range 3, one row of 400": lambda rng: field(rng, 3, shape=(1, 400)),
     "range 1, 8 × 8": lambda rng: field(rng, 1, shape=(8, 8)),
     "range 1.5, 14 × 14": lambda rng: field(rng, 1.5, shape=(14, 14)),
+    "range 1, on a slope": lambda rng: field(rng, 1) + (ROWS + 2 * COLS) / 20,
+    "range 1, rows and columns": lambda rng: field(rng, 1) + rng.normal(size=(N, 1)) + rng.normal(size=N),
+    "range 1, woven": lambda rng: field(rng, 1) + woven(rng),
+    "counts under a vignette": lambda rng: rng.poisson(20 * np.exp(BOWL / 2)),
+    "range 6, coarsely rounded": lambda rng: np.round(1.5 * field(rng, 6)),
     "range 1, spread varying in patches": lambda rng: field(rng, 1) * np.exp(0.3 * field(rng, 4)),
 }
 
@@ -93,6 +108,13 @@ def planted(
     mask = disk(tuple(rng.integers(radius, N - radius, 2)), radius)
     values[mask] = change(values[mask])
     return values, mask
+
+
+def shaped(
+    rng: Rng, name: str, radius: int, shift: float, ground: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    mask = gs.simulate_lattice((N, N), patch=name, radius=radius, rng=rng).mask
+    return ground + shift * mask, mask
 
 
 def two_humps(rng: Rng) -> Callable[[np.ndarray], np.ndarray]:
@@ -111,6 +133,17 @@ ANOMALIES: dict[str, Callable[[Rng], tuple[np.ndarray, np.ndarray]]] = {
     "range 3, mean +100, radius 8": lambda rng: planted(rng, 8, lambda v: v + 100, field(rng, 3)),
     "range 3, mean +100, radius 2": lambda rng: planted(rng, 2, lambda v: v + 100, field(rng, 3)),
     "range 40, mean +3, radius 5": lambda rng: planted(rng, 5, lambda v: v + 3, field(rng, 40)),
+    "line, +1.2, 28 long": lambda rng: shaped(rng, "line", 14, 1.2, rng.normal(size=(N, N))),
+    "range 2, line, +3, 28 long": lambda rng: shaped(rng, "line", 14, 3, field(rng, 2)),
+    "range 2, ring, +2, radius 12": lambda rng: shaped(rng, "ring", 12, 2, field(rng, 2)),
+    "range 2, ellipse, +3, 20 long": lambda rng: shaped(rng, "ellipse", 10, 3, field(rng, 2)),
+    "range 2, speck, +4, 5 cells": lambda rng: planted(rng, 1, lambda v: v + 4, field(rng, 2)),
+    "range 2, ragged speck, +2 to +8": lambda rng: planted(
+        rng, 1, lambda v: v + rng.uniform(2, 8, v.size), field(rng, 2)
+    ),
+    "woven, mean +0.8, radius 6": lambda rng: planted(
+        rng, 6, lambda v: v + 0.8, rng.normal(size=(N, N)) + woven(rng)
+    ),
 }
 
 
@@ -152,7 +185,7 @@ def row(name: str, *figures: float) -> None:
 
 
 def false_alarms(options: argparse.Namespace) -> None:
-    header("noise", "scan", "by shuffling", "cannot decide", "Gaussian scan", "paper")
+    header("noise", "scan", "at 0.01", "by shuffling", "cannot decide", "Gaussian scan", "paper")
     for name, draw in NULLS.items():
         if any(text in name for text in options.only):
             rng = np.random.default_rng([options.seed, *name.encode()])
@@ -161,14 +194,18 @@ def false_alarms(options: argparse.Namespace) -> None:
                 gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1, rng=rng) for v in lattices
             )
             rates = np.mean(
-                [(s.pvalue <= ALPHA, s.pvalue_independent <= ALPHA, not s.decisive) for s in scans], axis=0
+                [
+                    (s.pvalue <= ALPHA, s.pvalue <= 0.01, s.pvalue_independent <= ALPHA, not s.decisive)
+                    for s in scans
+                ],
+                axis=0,
             )
             compared = options.peers and name in ("independent, normal", "range 0.8", "blurred, σ = 1")
             row(name, *rates, *(peer_rates(lattices, rng) if compared else [np.nan] * 2))
 
 
 def power(options: argparse.Namespace) -> None:
-    header("disk", "scan", "and decisive", "overlap", "Gaussian scan", "paper")
+    header("patch", "scan", "overlap", "Gaussian scan", "paper")
     for name, draw in ANOMALIES.items():
         if any(text in name for text in options.only):
             rng = np.random.default_rng([options.seed, *name.encode()])
@@ -176,15 +213,17 @@ def power(options: argparse.Namespace) -> None:
             scans = (
                 gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1, rng=rng) for v in lattices
             )
-            found, decisive, overlaps = np.transpose(
+            found, overlaps = np.transpose(
                 [
-                    (s.pvalue <= ALPHA, s.decisive, overlap(s.best.mask, m))
+                    (s.pvalue <= ALPHA and s.decisive, overlap(s.best.mask, m))
                     for s, m in zip(scans, masks, strict=True)
                 ]
             )
-            compared = options.peers and "range" not in name  # elsewhere the peers fire on the noise alone
+            compared = (
+                options.peers and "range" not in name and "woven" not in name
+            )  # elsewhere the peers fire on the noise alone
             peers = peer_rates(list(lattices), rng) if compared else [np.nan] * 2
-            row(name, found.mean(), (found * decisive).mean(), float(np.median(overlaps)), *peers)
+            row(name, found.mean(), float(np.median(overlaps)), *peers)
 
 
 def _square(rng: Rng) -> list[np.ndarray]:
@@ -234,8 +273,47 @@ def regions(options: argparse.Namespace) -> None:
             )
 
 
+NULL, SCAN = "gridscan_core.nulls.grids", "gridscan_core.analyses.grids"
+# What is taken out, the name that is replaced to do so, its stand-in, and a case that needs it.
+MECHANISMS = [
+    ("patterns", f"{NULL}.regression.patterns", lambda *_: [], "woven, mean +0.8, radius 6"),
+    ("shapes but the disk", f"{SCAN}.scan.SHAPES", {"disk": SHAPES["disk"]}, "line, +1.2, 28 long"),
+    ("the MMD", f"{SCAN}.evidence._kernel_features", lambda *_: None, "two humps, radius 10"),
+    ("suspects", f"{SCAN}.fitted.MOST_SUSPECTS", 0, "range 3, mean +2, radius 8"),
+    ("Wald's statistic", f"{SCAN}.suspects.WALD", np.inf, "range 2, ragged speck, +2 to +8"),
+    ("the price of a hill", f"{SCAN}.suspects.HILL", 0, "range 40 (terrain)"),
+    ("the curve", f"{NULL}.margin.STRAIGHT", np.inf, "range 3 by 1, lognormal"),
+    ("latent values", f"{NULL}.model.FEW", np.inf, "range 2, yes or no"),
+    ("grain", f"{NULL}.margin.GRAIN", 0, "blurred, σ = 3"),
+    ("local spread", f"{NULL}.model.local_spread", lambda *_: None, "range 1, spread varying in patches"),
+    (
+        "inflation factors",
+        f"{SCAN}.evidence._steadied",
+        lambda ratios, *_: np.ones_like(ratios),
+        "averaged over 3 × 3",
+    ),
+]
+
+
+def mechanisms(options: argparse.Namespace) -> None:
+    """The share of alarms without each, on the very lattices of the other tables."""
+    header("without", "case", "alarms")
+    for name, target, stand_in, case in MECHANISMS:
+        if any(text in name for text in options.only):
+            rng = np.random.default_rng([options.seed, *case.encode()])
+            lattices = [
+                NULLS[case](rng) if case in NULLS else ANOMALIES[case](rng)[0] for _ in range(options.runs)
+            ]
+            with patch(target, stand_in):
+                scans = [
+                    gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1, rng=rng)
+                    for v in lattices
+                ]
+            line(name, case, float(np.mean([scan.pvalue <= ALPHA for scan in scans])), digits=3)
+
+
 if __name__ == "__main__":
-    TABLES = {"false-alarms": false_alarms, "power": power, "regions": regions}
+    TABLES = {"false-alarms": false_alarms, "power": power, "regions": regions, "mechanisms": mechanisms}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(TABLES), help=f"of {', '.join(TABLES)}")
     parser.add_argument("--runs", type=int, default=400)

@@ -34,15 +34,15 @@ EXAMPLES = {
     "cell": Example(
         "lattice",
         "A cell in saline",
-        "A phase image of one round cell on a banded ground: radius 60, near row 374, column 428.",
-        "Müller, Schürmann, Girardo, Cojoc and Guck (2018), from scikit-image. CC0.",
+        "A phase image of one round cell, at row 40, column 49. A dark halo surrounds it.",
+        "Müller, Schürmann, Girardo, Cojoc and Guck (2018), from scikit-image; cropped and reduced. CC0.",
         "cell.png",
     ),
     "retina": Example(
         "lattice",
-        "Lesions in a retina",
-        "A detail of a photograph of a retina, in which microaneurysms show as small dark spots.",
-        "Budai, Bock, Maier, Hornegger and Michelson (2013), from scikit-image. CC0.",
+        "A lesion in a retina",
+        "A strip of retina between two vessels. The dark speck at row 15, column 38 is a microaneurysm.",
+        "Budai, Bock, Maier, Hornegger and Michelson (2013), from scikit-image; cropped. CC0.",
         "microaneurysms.png",
     ),
     "sids": Example(

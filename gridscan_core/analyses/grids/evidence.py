@@ -26,7 +26,8 @@ from gridscan_core.scores.windows import Scope, Windows
 BLUR = 0.25
 GUMBEL = 0.7  # the standard deviations by which a peak must be higher to be e times as rare
 KERNEL_SHARE = 0.3  # of the false alarms, beside the shapes' shares of the level channel
-KERNEL_LEAST, KERNEL_COARSENESS = 16, 1.8  # spread and shape show only in many cells, and need no fine net
+KERNEL_LEAST = 16  # cells in a window, since spread and shape show only in many
+KERNEL_COARSENESS, LARGE = 1.8, 10_000  # the kernel's many features get a coarser net past this many cells
 TABLE_STEP = 1 / 128  # the features of one band are looked up at scores this far apart
 PILOT_CELLS = 20_000  # shuffled in all, to learn each template's usual statistic
 FEW_PLACES = 60  # a template that fits this often into the lattice is half trusted to judge itself
@@ -140,8 +141,9 @@ class Evidence:
         return [summed, grids[bands:]] if self.kernel else [summed]
 
     def windows(self, scope: Scope) -> list[Windows]:
+        coarseness = KERNEL_COARSENESS if self.valid.size > LARGE else 1.0
         coarse = replace(
-            scope, shapes=scope.shapes[:1], least=max(scope.least, KERNEL_LEAST), coarseness=KERNEL_COARSENESS
+            scope, shapes=scope.shapes[:1], least=max(scope.least, KERNEL_LEAST), coarseness=coarseness
         )
         level = Windows.of(self.valid, scope, BLUR * self.correlated)
         return [level, Windows.of(self.valid, coarse)] if self.kernel else [level]

@@ -18,6 +18,7 @@ from gridscan_core.scores.kernels import Kernel, kernel_points, mmd2
 
 FITS = 0.62  # the overlap with a shape from which a region bears its name
 AS_GOOD = 0.05  # of overlap, that a later shape must gain to take the name from an earlier one
+FOUND = 30.0  # about the least chi-square that a search finds significant
 REDRAWN = 20  # times, for `certainty`
 
 
@@ -88,11 +89,13 @@ class Region:
         as_independent = float(np.sum(shift**2 / (outside.var(axis=1) + 1e-12))) / (
             1 / len(inside.T) + 1 / len(outside.T)
         )
+        # What has just been found must not be too faint to describe.
+        gain = max(patch.gain, FOUND if pvalue <= 0.05 else 1e-9)
         box = surroundings(mask)
         return replace(
             region,
             shift=shift,
-            inflation=float(np.clip(as_independent / max(patch.gain, 1e-9), 1, mask.sum())),
+            inflation=float(np.clip(as_independent / gain, 1, mask.sum())),
             ratios=(box, ground.ratios(mask, box)),
         )
 

@@ -22,7 +22,7 @@ from gridscan_core.scores.windows import Scope, Windows
 
 # Prices and gains are chi-squares.
 SEARCH = 16.0  # the price of any window, beyond twice the log of the places that it could have had
-HILL = 11.0  # and the further price where the rest is correlated, since its hills reward a fitted outline
+HILL = 6.0  # and the further price where the rest is correlated, since its hills reward a fitted outline
 SWING = 0.001  # and then for each cell, since large pictures have slight, broad swings that no filter holds
 BREADTH = 25.0  # times its share of the cells, since a broad patch can stand in for any trend
 TEXTURE = (

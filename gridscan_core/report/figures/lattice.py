@@ -11,7 +11,7 @@ from scipy.ndimage import binary_fill_holes
 from gridscan_core.analyses.grids.probe import ProbeResult
 from gridscan_core.analyses.grids.region import Region, circle
 from gridscan_core.analyses.grids.result import ScanResult
-from gridscan_core.candidates.outlines import bounds, traced
+from gridscan_core.candidates.outlines import bounds, traced, widened
 from gridscan_core.data import Axis, Lattice
 from gridscan_core.report.figures import distributions
 from gridscan_core.report.figures.bands import is_grey_picture, png_address
@@ -66,8 +66,9 @@ def found_outlines(scan: ScanResult) -> list[Outline]:
             Outline(region.outline, name * (k == 1), FOUND, label=str(k) * several)
             for k, region in enumerate(scan.regions, 1)
         ]
-        if best.fringe.any():  # the one that the verdict speaks of; of a ring, the outer edge is enough
-            outlines.append(Outline(traced(binary_fill_holes(best.fringe)), "Differs too", FOUND, thin=True))
+        if best.fringe.any():  # the one that the verdict speaks of. Its outer edge is enough
+            reach = binary_fill_holes(widened(best.mask | best.fringe, 1))
+            outlines.append(Outline(traced(reach), "Differs too", FOUND, thin=True))
     else:
         outlines = [Outline(best.outline, "Best candidate (not a finding)", FOUND, "dot")]
     disk = Outline(best.disk, "Maximising disk", DISK, thin=True)
