@@ -25,7 +25,7 @@ from gridscan_core.scores.windows import Scope, Windows
 # Under a filter a window counts by its edge, which a block places only roughly. So its edge is made soft.
 BLUR = 0.25
 GUMBEL = 0.7  # the standard deviations by which a peak must be higher to be e times as rare
-KERNEL_SHARE = 0.3  # of the false alarms, beside the shapes' shares of the level channel
+KERNEL_SHARE = 0.5  # of the false alarms, beside the shapes' shares of the level channel
 KERNEL_LEAST = 16  # cells in a window, since spread and shape show only in many
 KERNEL_COARSENESS, LARGE = 1.8, 10_000  # the kernel's many features get a coarser net past this many cells
 TABLE_STEP = 1 / 128  # the features of one band are looked up at scores this far apart
