@@ -221,7 +221,7 @@ def _kernel_features(
     fitted = Kernel.fit(sample, *kernel) if amounts.any() else None
     if fitted is None or not np.ptp(sample, axis=0).any():
         return None
-    features = FeatureMap.evened(sample, fitted)
+    features = FeatureMap.equalised(sample, fitted)
     if amounts.sum() > 1:
         return lambda points: features(points[:, amounts], np.float32)
     table = features(np.arange(-8, 8, TABLE_STEP)[:, None], np.float32)

@@ -21,10 +21,19 @@ KERNEL = "gaussian", None
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ProbeResult:
-    """`statistic` is the disk's score, in standard deviations above its null, in level or in distribution."""
+    """What `probe_disk` found.
+
+    Attributes
+    ----------
+    statistic : float
+        The disk's score, in standard deviations above its null, in level or in distribution.
+    pvalue : float
+        It allows for no search, so it is too small for a disk that was picked for looking odd.
+    region : Region
+    """
 
     statistic: float
-    pvalue: float  # allows for no search: it is too small for a disk that was picked for looking odd
+    pvalue: float
     region: Region
     null_distribution: np.ndarray = field(repr=False)
 

@@ -1,7 +1,7 @@
 """A region of a lattice, as results report it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.ndimage import minimum_filter
@@ -18,7 +18,6 @@ from gridscan_core.scores.kernels import Kernel, kernel_points, mmd2
 
 FITS = 0.62  # the overlap with a shape from which a region bears its name
 AS_GOOD = 0.05  # of overlap, that a later shape must gain to take the name from an earlier one
-FOUND = 30.0  # about the least chi-square that a search finds significant
 REDRAWN = 20  # times, for `certainty`
 
 
@@ -37,6 +36,15 @@ class Region:
         Allows for the search, and for the stronger regions.
     mask, fringe : numpy.ndarray
         Its cells on the lattice, and cells beside it that differ too, though less or in another way.
+    shape : str
+        A word for its form, such as "ring" or "speck".
+    outline, disk : numpy.ndarray
+        Lines round it and round its maximising disk, as rows of (row, column).
+    differences : tuple of Difference
+        How the inside differs from the outside, in the data's units.
+    mmd2 : float
+    certainty : numpy.ndarray
+        For each cell, how steadily the outline holds it.
     """
 
     center: tuple[float, float]
@@ -49,6 +57,7 @@ class Region:
     kernel: tuple[str, float | None] = field(repr=False)
     window: Window | None = field(repr=False, default=None)  # the one that it is, unless its outline is free
     shift: np.ndarray = field(repr=False, default_factory=lambda: np.zeros(1))  # of its features
+    in_level: bool = field(repr=False, default=False)  # whether it was its level that stood out
     inflation: float = field(repr=False, default=1.0)  # its cells that are worth one independent cell
     ratios: tuple[Box, np.ndarray] | None = field(repr=False, default=None)  # `ShiftField.ratios` round it
     adjusted: np.ndarray | None = field(repr=False, default=None)  # `among.values` without the background
@@ -72,31 +81,30 @@ class Region:
 
     @classmethod
     def of(
-        cls, ground: ShiftField, patch: Patch, among: Cells, kernel: tuple[str, float | None], pvalue: float
+        cls, shifts: ShiftField, patch: Patch, among: Cells, kernel: tuple[str, float | None], pvalue: float
     ) -> "Region":
         """With one shape in the scope it is the patch's window; otherwise the patch itself."""
         region, mask = cls.at(patch.window, among, kernel, pvalue), patch.mask
-        if len(ground.scope.shapes) == 1:
+        if len(shifts.scope.shapes) == 1:
             region, mask = replace(region, fringe=attached(mask, region.mask) & ~region.mask), region.mask
         elif patch.window.shape is not DISK or not np.array_equal(mask, region.mask):
-            disk = ground.climbed(closest(DISK, mask, ground.valid, patch.window.aspect)[0], mask)
+            disk = shifts.climbed(closest(DISK, mask, shifts.valid, patch.window.aspect)[0], mask)
             center, radius = _disk(disk, disk.mask(mask.shape) & among.valid)
             region = replace(
                 region, center=center, radius=radius, size=int(mask.sum()), mask=mask, window=None
             )
-        inside, outside = ground.fields[:, mask], ground.fields[:, ground.valid & ~mask]
+        inside, outside = shifts.fields[:, mask], shifts.fields[:, shifts.valid & ~mask]
         shift = inside.mean(axis=1) - outside.mean(axis=1)
         as_independent = float(np.sum(shift**2 / (outside.var(axis=1) + 1e-12))) / (
             1 / len(inside.T) + 1 / len(outside.T)
         )
-        # What has just been found must not be too faint to describe.
-        gain = max(patch.gain, FOUND if pvalue <= 0.05 else 1e-9)
         box = surroundings(mask)
         return replace(
             region,
             shift=shift,
-            inflation=float(np.clip(as_independent / gain, 1, mask.sum())),
-            ratios=(box, ground.ratios(mask, box)),
+            in_level=shifts.filters is not None,
+            inflation=float(np.clip(as_independent / max(patch.gain, 1e-9), 1, mask.sum())),
+            ratios=(box, shifts.ratios(mask, box)),
         )
 
     def joined(self, part: "Region", most: int) -> "Region | None":
@@ -156,9 +164,11 @@ class Region:
         order = np.argsort(cells.bands)
         values = (cells.values if self.adjusted is None else self.adjusted)[:, order]
         names = [cells.names[j] for j in order]
-        return differences(
-            values[~inside], values[inside], names, inflation=self.inflation, classes=cells.lattice.classes
-        )
+        compare = partial(differences, values[~inside], values[inside], names, classes=cells.lattice.classes)
+        if (clear := compare(inflation=self.inflation)) or not self.in_level:
+            return clear
+        # The search has weighed the level already, and more finely than `inflation` can.
+        return tuple(each for each in compare() if each.aspect in ("level", "share"))[:1]
 
     @cached_property
     def certainty(self) -> np.ndarray:

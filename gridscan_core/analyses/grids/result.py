@@ -209,6 +209,24 @@ class ScanResult:
         return Shuffle(len(self.cells)) if independent or not self.allowance.layout else self.allowance.layout
 
     def surrogate(self, rng: Rng = 0, *, independent: bool = False) -> np.ndarray:
-        """A lattice of the same values, placed as they might be with no anomaly."""
+        """Draw a lattice of the same values, placed as they might be with no anomaly.
+
+        Parameters
+        ----------
+        rng : int, numpy.random.Generator or None
+        independent : bool
+            Shuffle the cells, and keep neither the background nor the correlation.
+
+        Returns
+        -------
+        numpy.ndarray
+            Shaped as the values.
+
+        Examples
+        --------
+        >>> import gridscan_core as gs
+        >>> gs.scan_lattice(gs.simulate_lattice((20, 30)).values, n_resamples=19).surrogate().shape
+        (20, 30)
+        """
         order = self.null_model(independent=independent).draw(Seed.of(rng).generator(), 1)[0]
         return self.cells.on_grid(self.cells.lattice.values[self.cells.valid][order].astype(float))
