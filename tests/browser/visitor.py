@@ -154,7 +154,7 @@ class Visitor:
 
     def upload(self, name, content):
         with self.acting() as page:
-            page.locator("input[type=file]").set_input_files(
+            page.locator("input[type=file]").first.set_input_files(
                 {"name": name, "mimeType": "text/plain", "buffer": content}
             )
         expect(self.page.get_by_role("button", name="Remove", exact=True)).to_be_visible(timeout=PATIENCE)

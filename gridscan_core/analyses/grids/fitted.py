@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from gridscan_core.analyses.grids.evidence import KERNEL_LEAST, Evidence
-from gridscan_core.analyses.grids.suspects import FittedGrid, Suspect, suspects
+from gridscan_core.analyses.grids.suspects import FittedGrid, Suspect, leaves_enough, suspects
 from gridscan_core.engine.progress import Progress, report
 from gridscan_core.engine.seeds import Seed
 from gridscan_core.inputs.cells import Cells
@@ -38,10 +38,13 @@ def fit_null(
     progress: Progress = None,
 ) -> tuple[Evidence, tuple[Suspect, ...]]:
     """The evidence under the null model, and the suspects that it was fitted without, `known` ones first."""
-    bands, found = bands_of(cells, before, settings.auto), list(known)
+    bands = bands_of(cells, before, settings.auto)
+    found: list[Suspect] = []
     around = everywhere = Neighbours(cells.valid)
-    if known:
-        around = Neighbours(cells.valid & ~np.any([each.footprint for each in known], axis=0))
+    for each in known:
+        if leaves_enough(rest := around.valid & ~each.footprint, len(cells)):
+            around = Neighbours(rest)
+            found.append(each)
 
     @cache
     def regression(band: Band, neighbours: Neighbours) -> tuple[Curve, Regression]:
@@ -56,7 +59,9 @@ def fit_null(
         return [BandModel.of(band, *regression(band, around), everywhere, rng) for band in bands]
 
     for band in bands * settings.auto:
-        more, around = suspects(partial(level, band), around, settings.scope, MOST_SUSPECTS - len(found))
+        more, around = suspects(
+            partial(level, band), around, settings.scope, MOST_SUSPECTS - len(found), len(cells)
+        )
         found += more
     fitted, amounts = models(), np.array([len(band.margin.levels) > 2 for band in bands])
     compact = replace(
@@ -65,7 +70,9 @@ def fit_null(
     for model in [
         model for model, varied in zip(fitted, amounts, strict=True) if varied and model.spread is not None
     ]:
-        more, around = suspects(partial(_sizes, model), around, compact, MOST_SUSPECTS - len(found))
+        more, around = suspects(
+            partial(_sizes, model), around, compact, MOST_SUSPECTS - len(found), len(cells)
+        )
         found += more
     if around is not fitted[0].fit.neighbours:
         fitted = models()

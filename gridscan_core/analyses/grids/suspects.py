@@ -22,7 +22,7 @@ from gridscan_core.scores.windows import Scope, Windows
 
 # Prices and gains are chi-squares.
 SEARCH = 16.0  # the price of any window, beyond twice the log of the places that it could have had
-HILL = 6.0  # and the further price where the rest is correlated, since its hills reward a fitted outline
+HILL = 7.5  # and the further price where the rest is correlated, since its hills reward a fitted outline
 SWING = 0.001  # and then for each cell, since large pictures have slight, broad swings that no filter holds
 BREADTH = 25.0  # times its share of the cells, since a broad patch can stand in for any trend
 TEXTURE = (
@@ -72,24 +72,28 @@ class FittedGrid:
 
 
 def suspects(
-    fitted_to: Callable[[Neighbours], FittedGrid], around: Neighbours, scope: Scope, most: int
+    fitted_to: Callable[[Neighbours], FittedGrid], around: Neighbours, scope: Scope, most: int, cells: int
 ) -> tuple[list[Suspect], Neighbours]:
-    """Up to `most` patches that the criterion wants in the model, and the cells that they leave."""
+    """Up to `most` patches that the criterion wants in the model, and what they leave of all `cells`."""
     kept: list[Suspect] = []
     on_trial: list[Suspect] = []
-    rest, fewest = around, max(LEAST_FITTED * around.count, MIN_CELLS)
+    rest = around
     while len(kept) + len(on_trial) < most and (tried := _tried(fitted_to(rest), scope)):
         on_trial.append(best := max(tried, key=lambda each: each.profit))
         # Anomalies hide each other, so several may pay together. Only the last then pays for the correlation.
         balance = sum(each.profit + each.surcharge for each in on_trial)
         valid = rest.valid & ~best.footprint
-        if valid.sum() < fewest or best.profit + best.surcharge < 0:
+        if not leaves_enough(valid, cells) or best.profit + best.surcharge < 0:
             break
         rest = Neighbours(valid)
         if (profit := balance - best.surcharge) > 0:
             kept += [replace(each, profit=min(profit, each.profit + each.surcharge)) for each in on_trial]
             on_trial, around = [], rest
     return kept, around
+
+
+def leaves_enough(fitted: np.ndarray, cells: int) -> bool:
+    return bool(fitted.sum() >= max(LEAST_FITTED * cells, MIN_CELLS))
 
 
 def _tried(grid: FittedGrid, scope: Scope) -> list[Suspect]:
