@@ -12,7 +12,7 @@ from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
 from gridscan_core.inputs.cells import Cells
 from gridscan_core.scaling import sphered, standardized
-from gridscan_core.scores.windows import Scope, Windows
+from gridscan_core.scores.windows import Scope, WindowNet
 
 FEWEST_CELLS = 4  # in a disk
 
@@ -40,7 +40,7 @@ def gaussian_scan_test(
     """
     check_resamples(n_resamples)
     cells = Cells.of(values)
-    windows = Windows.of(
+    windows = WindowNet.of(
         cells.valid, Scope((DISK,), FEWEST_CELLS, len(cells) // 2, cells.lattice.aspect), exact=True
     )
     if not windows.fits.any():

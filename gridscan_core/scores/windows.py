@@ -50,7 +50,7 @@ def _plan(scope: Scope, limits: tuple[int, ...]) -> tuple[list[Template], Tables
 
 
 @dataclass(frozen=True, eq=False)
-class Windows:
+class WindowNet:
     """A net of windows on the valid cells of one lattice."""
 
     templates: list[Template]
@@ -62,7 +62,7 @@ class Windows:
     factors: np.ndarray  # 0 for a template that fits nowhere
 
     @classmethod
-    def of(cls, valid: np.ndarray, scope: Scope, blur: float = 0.0, *, exact: bool = False) -> "Windows":
+    def of(cls, valid: np.ndarray, scope: Scope, blur: float = 0.0, *, exact: bool = False) -> "WindowNet":
         """With `exact`, every clipped window is scaled by its own cells, however large the lattice."""
         templates, tables = _plan(scope, valid.shape)
         slides, cells = tables.slides, int(valid.sum())

@@ -114,7 +114,7 @@ shown = {
     "planted": planted,
     "probe": probing if probe else None,
 }
-view = tabs.View(source, data, step, scan, {"band": band, "in_colour": in_colour}, region, shown)
+view = tabs.GridView(source, data, step, scan, {"band": band, "in_colour": in_colour}, region, shown)
 
 with picture:
     grids = [band_values(lattice, band)]

@@ -16,7 +16,7 @@ from pages.common.charts import chart
 from pages.common.controls import choose, slider, span, toggle
 from pages.common.running import run
 from pages.common.text import plain
-from pages.lattice.tabs import MMD, View
+from pages.lattice.tabs import MMD, GridView
 
 THRESHOLDS = {
     "From resamples": "permutation",
@@ -26,7 +26,7 @@ THRESHOLDS = {
 }
 
 
-def paper_tab(view: View) -> None:
+def paper_tab(view: GridView) -> None:
     st.caption(
         "Zou, Liang and Poor sound the alarm when the largest MMD² of any disk passes a threshold. "
         f"{MMD} Small disks are noisy and tend to win, which is why the verdict above works otherwise."
@@ -55,7 +55,7 @@ def paper_tab(view: View) -> None:
         chart(risk_chart(risk), "risk", caption=about)
 
 
-def _options(view: View) -> dict[str, Any]:
+def _options(view: GridView) -> dict[str, Any]:
     threshold = choose("Threshold", "threshold", THRESHOLDS)
     options = view.options("kernel", "dependence", "alpha", "rng") | {
         "threshold": threshold,
@@ -72,7 +72,7 @@ def _options(view: View) -> dict[str, Any]:
     return options | {"min_size": least, "max_size": most}
 
 
-def _bounds(view: View, options: dict[str, Any], result: Any) -> None:
+def _bounds(view: GridView, options: dict[str, Any], result: Any) -> None:
     side = int(len(view.scan.cells) ** 0.5)
     if result.threshold <= 0 or side**2 <= options["min_size"]:
         return

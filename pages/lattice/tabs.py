@@ -33,7 +33,7 @@ LARGE = 10_000  # cells
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class GridView:
     source: Source
     data: Step | Part
     step: Step
@@ -46,7 +46,7 @@ class View:
         return {name: self.step.options[name] for name in names}
 
 
-def regions_tab(view: View) -> None:
+def regions_tab(view: GridView) -> None:
     table(tables.regions_table(view.scan))
     _close_ups(view)
     region = view.region
@@ -64,7 +64,7 @@ def regions_tab(view: View) -> None:
     right.caption(f"Its inside and outside differ by an MMD² of {mmd2:.3g}. {MMD}")
 
 
-def _close_ups(view: View) -> None:
+def _close_ups(view: GridView) -> None:
     """On a large grid, a small finding hardly shows in the whole picture."""
     scan = view.scan
     if len(scan.cells) < LARGE:
@@ -77,7 +77,7 @@ def _close_ups(view: View) -> None:
                 chart(bare(picture, 200), f"close_{k}", f"Region {k}")
 
 
-def scores_tab(view: View) -> None:
+def scores_tab(view: GridView) -> None:
     lattice = view.scan.cells.lattice
     most = max(max(lattice.values.shape[:2]) // 2, 2)
     radius = slider(
@@ -102,7 +102,7 @@ def scores_tab(view: View) -> None:
     chart(picture, "scores", caption=about)
 
 
-def chance_tab(view: View) -> None:
+def chance_tab(view: GridView) -> None:
     scan, lattice = view.scan, view.scan.cells.lattice
     grids = {"The data": lattice.values, "Shuffled": scan.surrogate(independent=True)}
     about = "Each resample shuffles the cells, and is searched just as the data were."
@@ -120,5 +120,5 @@ def chance_tab(view: View) -> None:
     st.caption(f"{about} The p-value is the share of resamples that score as high as the data.")
 
 
-def share_tab(view: View) -> None:
+def share_tab(view: GridView) -> None:
     share(view.source, view.step, **view.shown)

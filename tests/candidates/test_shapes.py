@@ -6,7 +6,7 @@ import pytest
 from gridscan_core.candidates.fitting import closest
 from gridscan_core.candidates.outlines import best_cut, edge_price, traced
 from gridscan_core.candidates.shapes import SHAPES, Window
-from gridscan_core.scores.windows import Scope, Windows
+from gridscan_core.scores.windows import Scope, WindowNet
 from tests.reference import lattice as naive
 
 LIMITS = (60, 60)
@@ -23,7 +23,7 @@ def test_no_window_passes_its_reach(shape):
 
 @each_shape
 def test_the_net_holds_half_of_any_windows_signal(shape):
-    windows, rng = Windows.of(ALL, Scope(tuple(SHAPES.values()), 2, 1800)), np.random.default_rng(0)
+    windows, rng = WindowNet.of(ALL, Scope(tuple(SHAPES.values()), 2, 1800)), np.random.default_rng(0)
     for radius in (7, 10, 14, 19):
         mask = Window(shape, *rng.integers(22, 38, 2), shape.typical(radius)).mask(LIMITS)
         signal = (mask - mask.mean()).astype(np.float32)

@@ -15,7 +15,7 @@ def test_a_pictures_finding_is_where_its_caption_says(name, shape, side):
     row, col = map(int, re.search(r"row (\d+), column (\d+)", gs.EXAMPLES[name].about).groups())
     scan = gs.scan_lattice(gs.load_example(name), n_resamples=199)
     assert scan.best.center == pytest.approx((row, col), abs=1)
-    assert gs.verdict(scan).headline.startswith(f"One region stands out: a {shape} of")
+    assert f"a {shape} of {scan.best.size} cells around" in gs.verdict(scan).headline
     assert f"brightness is {side}" in gs.verdict(scan).details[0]
 
 

@@ -6,7 +6,7 @@ import pytest
 from gridscan_core.candidates.shapes import DISK, SHAPES
 from gridscan_core.scores.features import kernel_features
 from gridscan_core.scores.kernels import Kernel
-from gridscan_core.scores.windows import Scope, Windows
+from gridscan_core.scores.windows import Scope, WindowNet
 from tests.reference import lattice as naive
 
 
@@ -24,7 +24,7 @@ def test_the_search_finds_the_largest_statistic_of_each_template(shape, aspect):
     valid, features = rng.random(shape) > 0.1, rng.normal(size=(2, *shape))
     features = (features - features[:, valid].mean(axis=1)[:, None, None]) * valid
     most = valid.sum() // 2
-    windows = Windows.of(valid, Scope(tuple(SHAPES.values()), 3, most, aspect))
+    windows = WindowNet.of(valid, Scope(tuple(SHAPES.values()), 3, most, aspect))
     roots = windows.peaks(features.astype(np.float32)).roots
     expected = [
         naive.search(np.moveaxis(features, 0, 2), valid, each, 3, most) for each in windows.templates[::3]
@@ -36,7 +36,7 @@ def test_the_search_finds_the_largest_statistic_of_each_template(shape, aspect):
 @pytest.mark.parametrize("center", [(0, 0), (20, 31), (49, 59)])
 def test_the_search_says_where_across_tiles(center):
     spot = naive.disk((50, 60), center, 2.3)
-    windows = Windows.of(np.ones((50, 60), bool), Scope((DISK,), 2, 1000))
+    windows = WindowNet.of(np.ones((50, 60), bool), Scope((DISK,), 2, 1000))
     peaks = windows.peaks((spot - spot.mean())[None].astype(np.float32))
     assert np.array_equal(windows.window(peaks, int(peaks.roots.argmax())).mask((50, 60)), spot)
 

@@ -16,11 +16,11 @@ from gridscan_core.engine.calibrate import resample
 from gridscan_core.engine.progress import Progress
 from gridscan_core.engine.seeds import Seed
 from gridscan_core.nulls.grids.model import BandModel
-from gridscan_core.nulls.grids.whitening import Filter, Neighbours
+from gridscan_core.nulls.grids.whitening import Neighbours, WhiteningFilter
 from gridscan_core.nulls.shuffle import Shuffle
 from gridscan_core.scores.features import FeatureMap, decorrelation
 from gridscan_core.scores.kernels import Kernel
-from gridscan_core.scores.windows import Scope, Windows
+from gridscan_core.scores.windows import Scope, WindowNet
 
 # Under a filter a window counts by its edge, which a block places only roughly. So its edge is made soft.
 BLUR = 0.25
@@ -39,7 +39,7 @@ SPREAD_DRIFT = (
 MOST_FITTED = 20_000  # cells that the kernel is fitted to
 
 
-def penalties(windows: Windows, share: float | None = None) -> np.ndarray:
+def penalties(windows: WindowNet, share: float | None = None) -> np.ndarray:
     """For each template, the log of how much less of the false alarms it may use than a disk does."""
     shapes = [template.window.shape for template in windows.templates]
     counts = Counter(shape for shape, fits in zip(shapes, windows.fits, strict=True) if fits)
@@ -51,7 +51,7 @@ class Evidence:
     """Features of the cells' scores: first the level's, one for each band, and then the kernel's."""
 
     models: list[BandModel]
-    filters: list[Filter]
+    filters: list[WhiteningFilter]
     mixing: np.ndarray  # decorrelates the bands' scores
     kernel: Callable[[np.ndarray], np.ndarray] | None
     pool: np.ndarray  # (cells, features): what resamples shuffle. Fitted cells stand in for the others
@@ -140,15 +140,15 @@ class Evidence:
                 each.transposed(grid, out)
         return [summed, grids[bands:]] if self.kernel else [summed]
 
-    def windows(self, scope: Scope) -> list[Windows]:
+    def windows(self, scope: Scope) -> list[WindowNet]:
         coarseness = KERNEL_COARSENESS if self.valid.size > LARGE else 1.0
         coarse = replace(
             scope, shapes=scope.shapes[:1], least=max(scope.least, KERNEL_LEAST), coarseness=coarseness
         )
-        level = Windows.of(self.valid, scope, BLUR * self.correlated)
-        return [level, Windows.of(self.valid, coarse)] if self.kernel else [level]
+        level = WindowNet.of(self.valid, scope, BLUR * self.correlated)
+        return [level, WindowNet.of(self.valid, coarse)] if self.kernel else [level]
 
-    def overdispersion(self, windows: list[Windows], rng: np.random.Generator) -> list[np.ndarray]:
+    def overdispersion(self, windows: list[WindowNet], rng: np.random.Generator) -> list[np.ndarray]:
         """For each channel and template, how much more the fitted cells' statistics vary than shuffles' do.
 
         No autoregression is quite right, and what it misses shows at some sizes and slants of window. This is
@@ -206,7 +206,7 @@ class Evidence:
         return resample(each, Shuffle(len(places)), count, seed, cost=cost, progress=progress)
 
 
-def _steadied(ratios: np.ndarray, windows: Windows, cells: int) -> np.ndarray:
+def _steadied(ratios: np.ndarray, windows: WindowNet, cells: int) -> np.ndarray:
     """A large template has few places to be judged by, so it borrows from those of about its area."""
     areas = windows.areas
     alike = (np.abs(np.log(areas[:, None] / areas)) < np.log(2)) & windows.fits

@@ -14,7 +14,7 @@ from gridscan_core.nulls.grids.bands import Band, bands_of
 from gridscan_core.nulls.grids.latent import scattered
 from gridscan_core.nulls.grids.margin import Curve
 from gridscan_core.nulls.grids.model import BandModel
-from gridscan_core.nulls.grids.regression import Regression
+from gridscan_core.nulls.grids.regression import GridRegression
 from gridscan_core.nulls.grids.whitening import Neighbours
 from gridscan_core.scaling import centre_and_scale, normal_scores
 from gridscan_core.scores.windows import Scope
@@ -47,7 +47,7 @@ def fit_null(
             found.append(each)
 
     @cache
-    def regression(band: Band, neighbours: Neighbours) -> tuple[Curve, Regression]:
+    def regression(band: Band, neighbours: Neighbours) -> tuple[Curve, GridRegression]:
         report(progress, 1 - 0.8 ** regression.cache_info().currsize)
         return band.regression(neighbours)
 
@@ -84,17 +84,17 @@ def fit_null(
     )
 
 
-def _levels(band: Band, curve: Curve, fit: Regression, rng: np.random.Generator) -> FittedGrid:
+def _levels(band: Band, curve: Curve, fit: GridRegression, rng: np.random.Generator) -> FittedGrid:
     known = band.known(curve)
     if not band.margin.tied:
         return FittedGrid(fit, known, fit.values)
     # Tied values have no likelihood of their own: among many zeros, any two ones would be a patch.
     broken = scattered(*band.intervals(curve), rng)
-    return FittedGrid(Regression.of(broken, fit.neighbours, known), known, fit.values)
+    return FittedGrid(GridRegression.of(broken, fit.neighbours, known), known, fit.values)
 
 
 def _sizes(model: BandModel, neighbours: Neighbours) -> FittedGrid:
     """The sizes of a band's innovations, in which a patch of another spread is a shift."""
     sizes = np.zeros(neighbours.valid.shape, np.float32)
     sizes[neighbours.valid] = normal_scores(np.abs(model.fit.innovations[neighbours.valid]))
-    return FittedGrid(Regression.of(sizes, neighbours, among=()), (), sizes, in_level=False)
+    return FittedGrid(GridRegression.of(sizes, neighbours, among=()), (), sizes, in_level=False)

@@ -10,7 +10,7 @@ from gridscan_core.candidates.fitting import climb, closest
 from gridscan_core.candidates.outlines import attached, best_cut, bounds, edge_price, largest_part, widened
 from gridscan_core.candidates.shapes import Window
 from gridscan_core.candidates.shapes.base import Box
-from gridscan_core.nulls.grids.whitening import Filter
+from gridscan_core.nulls.grids.whitening import WhiteningFilter
 from gridscan_core.scores.windows import Scope
 
 SUREST = 8.0  # the most that one cell's log-likelihood ratio may count
@@ -40,7 +40,7 @@ class ShiftField:
     """Grids in which a patch shows as a shift, and the filters that whiten them."""
 
     fields: np.ndarray  # (features, rows, cols)
-    filters: list[Filter] | None
+    filters: list[WhiteningFilter] | None
     valid: np.ndarray
     scope: Scope
 

@@ -13,7 +13,6 @@ from gridscan_core.inputs.cells import Cells
 from gridscan_core.nulls.grids.bands import baseline_term, covariate_terms
 from gridscan_core.nulls.grids.layout import Layout
 from gridscan_core.nulls.grids.regression import least_squares
-from gridscan_core.nulls.grids.structure import Term
 from gridscan_core.nulls.shuffle import Shuffle
 from gridscan_core.scaling import centre_and_scale
 
@@ -48,7 +47,7 @@ class Stripe:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Allowance:
+class GridAllowance:
     """What the null model allowed for."""
 
     patterns: tuple[str, ...]
@@ -60,9 +59,10 @@ class Allowance:
 
     @classmethod
     def of(
-        cls, cells: Cells, before: np.ndarray | None, evidence: Evidence, found: np.ndarray
-    ) -> "Allowance":
-        """`found` are cells that the background should not follow."""
+        cls, cells: Cells, before: np.ndarray | None, evidence: Evidence, regions: tuple[Region, ...]
+    ) -> "GridAllowance":
+        """The background does not follow the `regions`."""
+        found = np.any([np.zeros_like(cells.valid), *(region.mask for region in regions)], axis=0)
         fits, causes = [model.fit for model in evidence.models], covariate_terms(cells)
         known = len(causes) + (before is not None)
         terms = {(term.name, term.size): term for fit in fits for term in fit.terms[known:]}
@@ -79,7 +79,12 @@ class Allowance:
             parts = [*causes, *(baseline_term(each, cells.valid) for each in earlier), *terms.values()]
             fit = least_squares(grid, parts, fitted)
             background[:, j] = centre + scale * fit[cells.valid].astype(float)
-            stripes += _stripes(grid, fit, parts, patterns, fitted, cells.names[j], scale)
+            for axis in ("rows", "columns"):
+                others = least_squares(fit, [part for part in parts if part.name != axis], fitted)
+                lines = _stripes(
+                    np.where(fitted, grid - others, np.nan).astype(float) * scale, axis, cells.names[j]
+                )
+                stripes += [each for each in lines if axis in patterns or _continues(each, regions)]
         return cls(
             patterns=patterns,
             stripes=tuple(stripes),
@@ -95,32 +100,26 @@ def layout_of(evidence: Evidence) -> Layout | None:
     return Layout.of(fits, evidence.valid) if any(fit.terms or fit.correlated for fit in fits) else None
 
 
-def _stripes(
-    grid: np.ndarray,
-    fit: np.ndarray,
-    parts: list[Term],
-    patterns: tuple[str, ...],
-    valid: np.ndarray,
-    band: str,
-    scale: float,
-) -> list[Stripe]:
-    """The rows and columns whose own levels are outliers among their kind, or else the furthest out."""
-    stripes = []
-    for along, axis in ((1, "rows"), (0, "columns")):
-        if axis in patterns:
-            others = least_squares(fit, [part for part in parts if part.name != axis], valid)
-            lines = np.flatnonzero(valid.any(axis=along))
-            # Medians, or one dead well would make its row read low.
-            shifts = np.nanmedian(np.where(valid, grid - others, np.nan).take(lines, 1 - along), axis=along)
-            shifts -= np.median(shifts)
-            order = np.argsort(-np.abs(shifts))[:MOST_STRIPES]
-            usual = -ndtri(STRIPE_CHANCE / 2 / len(lines)) * np.median(np.abs(shifts)) / ndtri(0.75)
-            stripes += [
-                Stripe(axis, int(lines[k]), band, scale * float(shifts[k]), bool(abs(shifts[k]) > usual))
-                for k in order
-                if k == order[0] or abs(shifts[k]) > usual
-            ]
-    return stripes
+def _stripes(residuals: np.ndarray, axis: str, band: str) -> list[Stripe]:
+    """The furthest row or column, and any others that are outliers among their kind."""
+    table = residuals if axis == "rows" else residuals.T
+    lines = np.flatnonzero(~np.isnan(table).all(axis=1))
+    shifts = np.nanmedian(table[lines], axis=1)  # or one dead well would make its row read low
+    shifts -= np.median(shifts)
+    order = np.argsort(-np.abs(shifts))[:MOST_STRIPES]
+    usual = -ndtri(STRIPE_CHANCE / 2 / len(lines)) * np.median(np.abs(shifts)) / ndtri(0.75)
+    stripes = [
+        Stripe(axis, int(lines[k]), band, float(shifts[k]), bool(abs(shifts[k]) > usual)) for k in order
+    ]
+    return [each for each in stripes if each.is_outlier or each is stripes[0]]
+
+
+def _continues(stripe: Stripe, regions: tuple[Region, ...]) -> bool:
+    """Whether a region lies mostly in this row or column, of which it is then just the worst part."""
+    axis = int(stripe.axis == "columns")
+    return stripe.is_outlier and any(
+        2 * each.mask.take(stripe.index, axis).sum() > each.size for each in regions
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -140,7 +139,7 @@ class ScanResult:
     patterns : tuple of str
         Those allowed for, of "gradient", "vignette", "rows", "columns" and "weave".
     stripes : tuple of Stripe
-        The rows and columns that stand out in those patterns.
+        The rows and columns that stand out in those patterns, or along which a region goes on more faintly.
     correlated, patchy : bool
         Whether likeness of neighbours, and spread that comes in patches, were allowed for.
     effective_cells : float
@@ -164,7 +163,7 @@ class ScanResult:
     border: np.ndarray = field(repr=False)
     baseline: bool = field(repr=False)  # whether there was one
     more_regions: bool = field(repr=False)  # whether the search stopped at `max_regions`
-    allowance: Allowance = field(repr=False)
+    allowance: GridAllowance = field(repr=False)
 
     @property
     def patterns(self) -> tuple[str, ...]:

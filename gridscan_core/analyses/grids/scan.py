@@ -7,8 +7,8 @@ import numpy as np
 
 from gridscan_core.analyses.grids.fitted import Settings, fit_null
 from gridscan_core.analyses.grids.region import Region
-from gridscan_core.analyses.grids.result import Allowance, ScanResult
-from gridscan_core.analyses.grids.search import GridSearch, Null
+from gridscan_core.analyses.grids.result import GridAllowance, ScanResult
+from gridscan_core.analyses.grids.search import GridSearch, ResampledNull
 from gridscan_core.candidates.shapes import SHAPES
 from gridscan_core.checks import choice, number, whole_number
 from gridscan_core.engine.calibrate import check_resamples
@@ -105,7 +105,7 @@ def scan_lattice(
 
     def begin(settings: Settings, progress: Progress) -> GridSearch:
         evidence, suspects = fit_null(cells, before, settings, seed, progress=progress)
-        null = Null.of(evidence, settings.scope, seed)
+        null = ResampledNull.of(evidence, settings.scope, seed)
         return GridSearch(
             cells, before, settings, n_resamples, alpha, max_regions, seed, null, evidence, suspects
         )
@@ -119,8 +119,7 @@ def scan_lattice(
     selection = select(search, alpha, seed.child("rounds"), stage(progress, 0.1, 0.9))
     test, regions = selection.first, selection.search.regions
     shown = regions or (search.best(test, test.pvalue)[0],)
-    found = np.any([np.zeros_like(border), *(region.mask for region in regions)], axis=0)
-    allowance, independent = Allowance.of(cells, before, search.evidence, found), test.pvalue
+    allowance, independent = GridAllowance.of(cells, before, search.evidence, regions), test.pvalue
     if allowance.patterns or allowance.patchy or search.evidence.correlated:
         independent = 1 / (n_resamples + 1)
         if (
@@ -159,7 +158,7 @@ def framed_cells(values: Any, adjust_for: Any, baseline: Any) -> tuple[Cells, np
     return cells.without(border), None if before is None else before[~border[cells.valid]], border
 
 
-def _adjusted(region: Region, cells: Cells, allowance: Allowance) -> Region:
+def _adjusted(region: Region, cells: Cells, allowance: GridAllowance) -> Region:
     """The region, to be described by values from which the background's ups and downs are taken."""
     swings = np.nan_to_num(allowance.background - allowance.background.mean(axis=0))
     if not np.ptp(swings, axis=0).any():

@@ -17,7 +17,7 @@ from gridscan_core.engine.progress import Progress
 from gridscan_core.engine.seeds import Seed
 from gridscan_core.inputs.cells import Cells
 from gridscan_core.nulls.grids.whitening import Neighbours
-from gridscan_core.scores.windows import Peaks, Scope, Windows
+from gridscan_core.scores.windows import Peaks, Scope, WindowNet
 
 LEVEL, KERNEL = range(2)  # the channels
 ALWAYS_IN_FULL = 10_000  # cells up to which every resample is drawn even when the p-value is plainly large
@@ -28,16 +28,16 @@ MOST_FRINGES = 6  # rounds that may go to what lies beside earlier regions
 
 
 @dataclass(frozen=True, eq=False)
-class Null:
+class ResampledNull:
     """A fitted model with its windows, and the resamples that have been drawn from it."""
 
     evidence: Evidence
-    windows: list[Windows]
+    windows: list[WindowNet]
     overdispersion: list[np.ndarray]
     drawn: list[np.ndarray] = field(default_factory=list)
 
     @classmethod
-    def of(cls, evidence: Evidence, scope: Scope, seed: Seed) -> "Null":
+    def of(cls, evidence: Evidence, scope: Scope, seed: Seed) -> "ResampledNull":
         windows = evidence.windows(scope)
         return cls(evidence, windows, evidence.overdispersion(windows, seed.child("pilot").generator()))
 
@@ -65,7 +65,7 @@ class GridSearch:
     alpha: float
     max_regions: int
     seed: Seed
-    null: Null
+    null: ResampledNull
     evidence: Evidence  # the null's, on the cells that the findings leave
     suspects: tuple[Suspect, ...]
     regions: tuple[Region, ...] = ()
@@ -141,7 +141,11 @@ class GridSearch:
         scope = replace(self.settings.scope, most=min(self.settings.scope.most, len(rest) // 2))
         evidence, others = fit_null(rest, before, replace(self.settings, scope=scope), self.seed, others)
         return replace(
-            search, null=Null.of(evidence, scope, self.seed), evidence=evidence, suspects=others, spent=0.0
+            search,
+            null=ResampledNull.of(evidence, scope, self.seed),
+            evidence=evidence,
+            suspects=others,
+            spent=0.0,
         )
 
     def _strength(self, suspect: Suspect) -> float:

@@ -15,10 +15,10 @@ from gridscan_core.analyses.grids.patches import Patch, ShiftField, profile
 from gridscan_core.candidates.outlines import widened
 from gridscan_core.candidates.shapes import Window
 from gridscan_core.inputs.cells import MIN_CELLS
-from gridscan_core.nulls.grids.regression import Regression, least_squares
+from gridscan_core.nulls.grids.regression import GridRegression, least_squares
 from gridscan_core.nulls.grids.structure import GRADIENT, VIGNETTE, Amounts, Term
 from gridscan_core.nulls.grids.whitening import Neighbours
-from gridscan_core.scores.windows import Scope, Windows
+from gridscan_core.scores.windows import Scope, WindowNet
 
 # Prices and gains are chi-squares.
 SEARCH = 16.0  # the price of any window, beyond twice the log of the places that it could have had
@@ -65,7 +65,7 @@ class Suspect:
 class FittedGrid:
     """One grid, fitted to some of its cells."""
 
-    fit: Regression
+    fit: GridRegression
     known: tuple[Term, ...]
     recorded: np.ndarray  # the fit's values before any ties were broken
     in_level: bool = True  # or else it holds the sizes of innovations, which have no patterns
@@ -125,7 +125,9 @@ def _judged(grid: FittedGrid, patch: Patch, price: float) -> Suspect:
     """Beside the patch, the autoregression is fitted afresh, and each pattern must earn its place again."""
     fit, term = grid.fit, Amounts("patch", profile(patch.mask, patch.blur)[None])
     patterns = list(dict.fromkeys([*fit.terms[len(grid.known) :], *(GRADIENT, VIGNETTE) * grid.in_level]))
-    other = Regression.of(fit.values, fit.neighbours, (*grid.known, term), among=patterns, start=fit.filter)
+    other = GridRegression.of(
+        fit.values, fit.neighbours, (*grid.known, term), among=patterns, start=fit.filter
+    )
     gain = fit.criterion(robust=True) - other.criterion(robust=True)
     if gain < OBVIOUS * price:
         gain = max(gain, other.wald(term) / WALD)
@@ -140,7 +142,7 @@ def _proposals(grid: FittedGrid, scope: Scope) -> Iterator[tuple[Window, float, 
     Each comes with its price, and the first with the grid that it shows in.
     """
     fit, valid = grid.fit, grid.fit.neighbours.valid
-    windows = Windows.of(valid, scope, BLUR * fit.correlated)
+    windows = WindowNet.of(valid, scope, BLUR * fit.correlated)
     if not windows.fits.any():
         return
     prices = SEARCH + 2 * np.log(np.maximum(valid.sum() / windows.areas, 2)) + 2 * penalties(windows)

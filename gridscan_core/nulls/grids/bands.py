@@ -9,7 +9,7 @@ from scipy.ndimage import uniform_filter
 
 from gridscan_core.inputs.cells import Cells, class_columns
 from gridscan_core.nulls.grids.margin import Curve, Margin, lacking_grain, tail_share, without_lone_spikes
-from gridscan_core.nulls.grids.regression import Regression
+from gridscan_core.nulls.grids.regression import GridRegression
 from gridscan_core.nulls.grids.structure import Amounts, Factor, Term
 from gridscan_core.nulls.grids.whitening import Neighbours
 from gridscan_core.scaling import centre_and_scale, standardized
@@ -39,19 +39,21 @@ class Band:
         grid[self.margin.valid] = curve(self.before)
         return (*self.causes, baseline_term(grid, self.margin.valid))
 
-    def regression(self, neighbours: Neighbours) -> tuple[Curve, Regression]:
+    def regression(self, neighbours: Neighbours) -> tuple[Curve, GridRegression]:
         """The fit to the cells of `neighbours`, on whichever scale the criterion prefers."""
         margin, curves = self.margin, self.margin.curves(neighbours.valid)
         # A pile has no likelihood on a line. There the curve is taken, which puts each tie where it belongs.
         if margin.tied or len(curves) == 1:
             curve = curves[-1]
-            return curve, Regression.of(self.values(curve), neighbours, self.known(curve), choose=self.auto)
+            return curve, GridRegression.of(
+                self.values(curve), neighbours, self.known(curve), choose=self.auto
+            )
         levels = margin.levels[margin.codes[neighbours.valid[margin.valid]]]
         ends = np.quantile(levels, [tail := tail_share(len(levels)), 1 - tail])
 
-        def tried(curve: Curve) -> tuple[float, Curve, Regression]:
+        def tried(curve: Curve) -> tuple[float, Curve, GridRegression]:
             values = self.values(curve).clip(*curve(ends))
-            fit = Regression.of(values, neighbours, self.known(curve), choose=self.auto)
+            fit = GridRegression.of(values, neighbours, self.known(curve), choose=self.auto)
             return fit.criterion(robust=False) + curve.price(levels.clip(*ends)), curve, fit
 
         _, curve, fit = min(map(tried, curves), key=lambda each: each[0])

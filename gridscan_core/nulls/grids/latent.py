@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from gridscan_core.compiled import kernel
-from gridscan_core.nulls.grids.whitening import STEPS, Filter
+from gridscan_core.nulls.grids.whitening import STEPS, WhiteningFilter
 
 EXTREME = 5.0  # beyond this many standard deviations the normal law is too thin to draw from
 
@@ -23,7 +23,7 @@ def swept(
     residuals: np.ndarray,
     low: np.ndarray,
     high: np.ndarray,
-    filter: Filter,
+    filter: WhiteningFilter,
     sweeps: int,
     rng: np.random.Generator,
 ) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import fft
 
-from gridscan_core.nulls.grids.regression import Regression
+from gridscan_core.nulls.grids.regression import GridRegression
 from gridscan_core.nulls.grids.whitening import STEPS
 from gridscan_core.scaling import principal_axes
 
@@ -26,12 +26,12 @@ class Layout:
     valid: np.ndarray
     points: np.ndarray  # (cells, bands), on the scale of the fits
     backgrounds: np.ndarray  # (cells, bands)
-    weights: list[np.ndarray]  # each band's filter, as in `Filter.weights[0]`
+    weights: list[np.ndarray]  # each band's filter, as in `WhiteningFilter.weights[0]`
     radii: np.ndarray
     mixing: np.ndarray  # gives the bands' innovations their correlation
 
     @classmethod
-    def of(cls, fits: list[Regression], valid: np.ndarray) -> "Layout":
+    def of(cls, fits: list[GridRegression], valid: np.ndarray) -> "Layout":
         fitted = fits[0].neighbours
         innovations = np.array([fit.innovations[fitted.valid] for fit in fits], float)
         variances, axes = np.linalg.eigh(innovations @ innovations.T / fitted.count)

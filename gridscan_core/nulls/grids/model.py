@@ -8,9 +8,9 @@ from scipy.special import ndtr, ndtri
 from gridscan_core.nulls.grids.bands import JITTER, Band
 from gridscan_core.nulls.grids.latent import scattered, swept
 from gridscan_core.nulls.grids.margin import Curve
-from gridscan_core.nulls.grids.regression import Regression
+from gridscan_core.nulls.grids.regression import GridRegression
 from gridscan_core.nulls.grids.spread import local_spread
-from gridscan_core.nulls.grids.whitening import Filter, Neighbours
+from gridscan_core.nulls.grids.whitening import Neighbours, WhiteningFilter
 from gridscan_core.scaling import normal_scores
 
 COARSE = 0.3  # a tie matters if its interval is wider than this many standard deviations of an innovation,
@@ -24,7 +24,7 @@ KNOTS = 201
 class BandModel:
     """Fitted to some of the cells, and applied to all."""
 
-    fit: Regression
+    fit: GridRegression
     residuals: np.ndarray  # the values less the background, as recorded
     latent: np.ndarray  # the same with ties broken
     spread: np.ndarray | None
@@ -32,7 +32,7 @@ class BandModel:
 
     @classmethod
     def of(
-        cls, band: Band, curve: Curve, fit: Regression, everywhere: Neighbours, rng: np.random.Generator
+        cls, band: Band, curve: Curve, fit: GridRegression, everywhere: Neighbours, rng: np.random.Generator
     ) -> "BandModel":
         """`fit` is the band's regression on `curve`, and `everywhere` has all the cells that are scored."""
         fitted, residuals = fit.neighbours.valid, fit.residuals
@@ -50,10 +50,10 @@ class BandModel:
         fit, latent = _with_latent_values(fit, low, high, everywhere, rng)
         return cls(fit, residuals, latent, local_spread(fit.innovations, fitted) if band.auto else None, None)
 
-    def filter(self, neighbours: Neighbours) -> Filter:
+    def filter(self, neighbours: Neighbours) -> WhiteningFilter:
         return self.fit.filter if neighbours is self.fit.neighbours else self.fit.noise.on(neighbours)
 
-    def scores(self, filter: Filter) -> np.ndarray:
+    def scores(self, filter: WhiteningFilter) -> np.ndarray:
         """A grid of the filter's innovations, as normal scores among those of the fitted cells.
 
         It is the innovations that are ranked, and not the data, so a speck counts by its steps.
@@ -78,11 +78,11 @@ class BandModel:
 
 
 def _with_latent_values(
-    fit: Regression, low: np.ndarray, high: np.ndarray, everywhere: Neighbours, rng: np.random.Generator
-) -> tuple[Regression, np.ndarray]:
+    fit: GridRegression, low: np.ndarray, high: np.ndarray, everywhere: Neighbours, rng: np.random.Generator
+) -> tuple[GridRegression, np.ndarray]:
     """Stochastic EM on the fitted cells. Then the residuals of all the cells, drawn from that model."""
 
-    def drawn(filter: Filter, sweeps: int) -> np.ndarray:
+    def drawn(filter: WhiteningFilter, sweeps: int) -> np.ndarray:
         return swept(fit.residuals, low - fit.background, high - fit.background, filter, sweeps, rng)
 
     fit = fit.refitted(scattered(low, high, rng))

@@ -25,8 +25,8 @@ from gridscan_core.nulls.grids.whitening import (
     ORDERS,
     STEPS,
     Autoregression,
-    Filter,
     Neighbours,
+    WhiteningFilter,
     regressions,
 )
 
@@ -38,7 +38,7 @@ TAILS = np.array([3, 6, 15, 100], np.float32)  # degrees of freedom that the inn
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
+class GridRegression:
     """Fitted on the valid cells of `neighbours`. The background reaches the other cells too."""
 
     neighbours: Neighbours
@@ -58,8 +58,8 @@ class Regression:
         *,
         choose: bool = True,
         among: Sequence[Term] | None = None,
-        start: Filter | None = None,
-    ) -> "Regression":
+        start: WhiteningFilter | None = None,
+    ) -> "GridRegression":
         """The `known` terms and, with `choose`, whatever the criterion adds.
 
         It looks `among` some terms, or else at every pattern. `start` is an earlier filter.
@@ -84,14 +84,14 @@ class Regression:
         return bool(self.noise.used.any())
 
     @cached_property
-    def filter(self) -> Filter:
+    def filter(self) -> WhiteningFilter:
         return self.noise.on(self.neighbours)
 
     @cached_property
     def innovations(self) -> np.ndarray:
         return self.filter.whiten(self.residuals)
 
-    def refitted(self, values: np.ndarray, *, choose: bool = True) -> "Regression":
+    def refitted(self, values: np.ndarray, *, choose: bool = True) -> "GridRegression":
         """The same terms by generalised least squares, and then the autoregression afresh."""
         background = _least_squares(values, self.background, self.terms, self.neighbours.valid, self.filter)
         background = background + np.mean((values - background)[self.neighbours.valid])
@@ -122,7 +122,7 @@ class Regression:
         count = self.neighbours.count
         return count * float(np.log(np.sum(self.innovations**2, dtype=float) / count + 1e-30))
 
-    def _with_best(self, terms: Sequence[Term]) -> "Regression":
+    def _with_best(self, terms: Sequence[Term]) -> "GridRegression":
         """Add the term that lowers the criterion most, until none does."""
         fit, unused = self, {term: term.projection(self.neighbours.valid) for term in terms}
         while (best := fit._best_of(unused)) is not fit:
@@ -132,7 +132,7 @@ class Regression:
                 unused.pop(GRADIENT, None)
         return fit
 
-    def _with_patterns(self) -> "Regression":
+    def _with_patterns(self) -> "GridRegression":
         valid = self.neighbours.valid
         fit = self._with_best(patterns(self.residuals, valid))
         if fit is self:
@@ -143,7 +143,7 @@ class Regression:
         term = Amounts("curvature", (square - least_squares(square, fit.terms, valid))[None])
         return fit._with_best([term])
 
-    def _best_of(self, terms: dict[Term, Projection]) -> "Regression":
+    def _best_of(self, terms: dict[Term, Projection]) -> "GridRegression":
         """This fit, or a better one with one of the terms. A quick misfit picks those worth the criterion."""
         scale = self.neighbours.count / self.neighbours.sampled
         others = [self._with(*each) for each in terms.items()]
@@ -151,17 +151,17 @@ class Regression:
         near = [self._priced(others[k]) for k in np.argsort(losses)[:SHORTLIST] if losses[k] < NEAR]
         return min([self, *near], key=lambda fit: fit.criterion(robust=False)) if near else self
 
-    def _with(self, term: Term, projection: Projection) -> "Regression":
+    def _with(self, term: Term, projection: Projection) -> "GridRegression":
         """With the term, at the least that it can cost."""
         around = self.neighbours
         pattern = projection(np.where(around.valid, self.residuals, 0))
         noise, misfit = _autoregression(self.residuals - pattern, around, True)
         price = self.price + term.size + np.log(around.count)
-        return Regression(
+        return GridRegression(
             around, self.values, self.background + pattern, (*self.terms, term), price, noise, misfit
         )
 
-    def _priced(self, other: "Regression") -> "Regression":
+    def _priced(self, other: "GridRegression") -> "GridRegression":
         """F is taken under the new filter, which would otherwise profit from the gap that the term leaves."""
         term = other.terms[-1]
         ratio = np.sum(other.filter.whiten(other.background - self.background) ** 2, dtype=float) / term.size
@@ -200,7 +200,7 @@ def _least_squares(
     background: np.ndarray,
     terms: Sequence[Term],
     valid: np.ndarray,
-    filter: Filter | None,
+    filter: WhiteningFilter | None,
 ) -> np.ndarray:
     """The sum of terms that minimises |W(values − background)|², by conjugate gradients from `background`.
 

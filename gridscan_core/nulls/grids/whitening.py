@@ -86,7 +86,7 @@ class Autoregression:
     moments: np.ndarray
     used: np.ndarray  # which steps and boxes predict
 
-    def on(self, neighbours: Neighbours) -> "Filter":
+    def on(self, neighbours: Neighbours) -> "WhiteningFilter":
         """The filter for the cells of `neighbours`, which need not be those that it was fitted to."""
         bits = 1 << np.arange(len(self.used))
         whole = int(bits @ self.used)
@@ -97,11 +97,11 @@ class Autoregression:
         kinds = np.where(neighbours.valid, np.int32(0), np.int32(len(weights)))
         kinds.ravel()[odd] = numbers + 1
         weights = np.vstack([weights, np.zeros(weights.shape[1])]).astype(np.float32)
-        return Filter(neighbours, weights, kinds, odd, int(self.used[: len(STEPS)].sum()))
+        return WhiteningFilter(neighbours, weights, kinds, odd, int(self.used[: len(STEPS)].sum()))
 
 
 @dataclass(frozen=True, eq=False)
-class Filter:
+class WhiteningFilter:
     """W and its transpose, on float32 grids."""
 
     neighbours: Neighbours

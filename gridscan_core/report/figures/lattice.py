@@ -202,6 +202,8 @@ def _gaps_key(name: str, grid: np.ndarray) -> list[Trace]:
 def inside_outside(region: Region, band: int = 0, *, height: int = 320) -> go.Figure:
     lattice = region.among.lattice
     grid, name = band_values(lattice, band), lattice.bands[band]
+    if region.adjusted is not None and band in region.among.bands:  # as the verdict quotes them
+        grid = region.among.on_grid(region.adjusted[:, region.among.bands.tolist().index(band)])
     samples = [
         ("Outside", DATA, grid[region.among.valid & ~region.mask]),
         ("Inside", FOUND, grid[region.mask]),

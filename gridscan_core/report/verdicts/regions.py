@@ -23,7 +23,7 @@ PATTERNS = {
     "columns": "differences between columns",
     "weave": "a weave (a small pattern that repeats)",
 }
-THIN = "line", "curved line", "ring"  # the maximising disk lies on these, and not at their middle
+THIN = "line", "curved line", "ring"  # the maximising disk may lie on these, and not at their middle
 
 
 def coordinate(along: Axis, index: float) -> str:
@@ -46,7 +46,8 @@ def place(region: Region) -> str:
 def located(region: Region) -> str:
     """Such as "a line of 40 cells through row 3, column 9"."""
     article = "an" if region.shape[0] in "aeiou" else "a"
-    preposition = "through" if region.shape in THIN else "around"
+    row, col = region.center
+    preposition = "through" if region.shape in THIN and region.mask[int(row), int(col)] else "around"
     return f"{article} {region.shape} of {region.size:,} cells {preposition} {place(region)}"
 
 
@@ -72,7 +73,8 @@ def is_found(scan: ScanResult) -> bool:
 def scan_verdict(scan: ScanResult) -> Verdict:
     best, p = scan.best, p_text(scan.pvalue)
     chance = surprise(scan.pvalue, "a patch this unusual, anywhere on the grid,", len(scan.null_distribution))
-    dependence = disagreement(scan.pvalue, scan.pvalue_independent, scan.alpha, _cause(scan))
+    cause = _cause(scan)
+    dependence = cause and disagreement(scan.pvalue, scan.pvalue_independent, scan.alpha, cause)
     if is_found(scan):
         there = "There, with the background taken out," if scan.has_background else "There,"
         details = f"{there} {how(best)}.", *_fringe(best), chance, *_allowed_for(scan)
@@ -96,9 +98,12 @@ def scan_verdict(scan: ScanResult) -> Verdict:
 
 
 def _cause(scan: ScanResult) -> str:
-    if scan.correlated or not (scan.patterns or scan.patchy):
+    """What a textbook test overlooks, if anything."""
+    if scan.correlated:
         return "neighbouring cells resemble each other"
-    return "the grid has a background pattern" if scan.patterns else "the spread varies from place to place"
+    if scan.patterns:
+        return "the grid has a background pattern"
+    return "the spread varies from place to place" * scan.patchy
 
 
 def _how_many(scan: ScanResult) -> str:

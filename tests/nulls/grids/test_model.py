@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 from gridscan_core.nulls.grids.latent import scattered, swept
 from gridscan_core.nulls.grids.margin import Margin, without_lone_spikes
-from gridscan_core.nulls.grids.regression import Regression, least_squares
+from gridscan_core.nulls.grids.regression import GridRegression, least_squares
 from gridscan_core.nulls.grids.spread import local_spread
 from gridscan_core.nulls.grids.structure import GRADIENT, Amounts, Factor
 from gridscan_core.nulls.grids.whitening import STEPS, Autoregression, Neighbours
@@ -43,7 +43,7 @@ def test_the_filter_is_its_weights_times_each_cells_predictors():
 
 @pytest.mark.parametrize("blur", [0, 0.6, (0.8, 0.4)])
 def test_innovations_are_white(blur):
-    fit = Regression.of(smooth(1, (60, 60), blur), Neighbours(gaps((60, 60))))
+    fit = GridRegression.of(smooth(1, (60, 60), blur), Neighbours(gaps((60, 60))))
     u = fit.innovations
     assert (fit.correlated, fit.terms) == (blur != 0, ())
     assert u[fit.neighbours.valid].var() == pytest.approx(1, abs=0.1)
@@ -63,7 +63,7 @@ def test_least_squares_is_that_of_the_whole_design():
 def test_walds_statistic_is_that_of_generalised_least_squares():
     spot = naive.disk((20, 20), (8, 9), 4).astype(np.float32)
     term = Amounts("patch", spot[None])
-    fit = Regression.of(smooth(4, (20, 20)) + 3 * spot, Neighbours(gaps((20, 20))), [term], among=())
+    fit = GridRegression.of(smooth(4, (20, 20)) + 3 * spot, Neighbours(gaps((20, 20))), [term], among=())
     design = np.column_stack([fit.filter.whiten(each).ravel() for each in (np.ones_like(spot), spot)])
     target = fit.filter.whiten(fit.values).ravel()
     without, within = (np.linalg.lstsq(design[:, :k], target)[1][0] for k in (1, 2))
@@ -89,7 +89,7 @@ def test_only_lone_spikes_are_drawn_in():
 
 def test_latent_values_stay_in_their_intervals_and_come_near_the_truth():
     truth, rng = smooth(5, blur=2), np.random.default_rng(0)
-    low, whitening = np.floor(truth), Regression.of(truth, Neighbours(np.ones((40, 40), bool))).filter
+    low, whitening = np.floor(truth), GridRegression.of(truth, Neighbours(np.ones((40, 40), bool))).filter
     start = scattered(low, low + 1, rng)
     drawn = swept(start, low, low + 1, whitening, 20, rng)
     assert ((low <= drawn) & (drawn <= low + 1)).all()
