@@ -81,8 +81,9 @@ class GridAllowance:
             background[:, j] = centre + scale * fit[cells.valid].astype(float)
             for axis in ("rows", "columns"):
                 others = least_squares(fit, [part for part in parts if part.name != axis], fitted)
+                judged = fitted if axis in patterns else cells.valid
                 lines = _stripes(
-                    np.where(fitted, grid - others, np.nan).astype(float) * scale, axis, cells.names[j]
+                    np.where(judged, grid - others, np.nan).astype(float) * scale, axis, cells.names[j]
                 )
                 stripes += [each for each in lines if axis in patterns or _continues(each, regions)]
         return cls(

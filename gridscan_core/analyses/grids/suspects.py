@@ -17,14 +17,14 @@ from gridscan_core.candidates.shapes import Window
 from gridscan_core.inputs.cells import MIN_CELLS
 from gridscan_core.nulls.grids.regression import GridRegression, least_squares
 from gridscan_core.nulls.grids.structure import GRADIENT, VIGNETTE, Amounts, Term
-from gridscan_core.nulls.grids.whitening import Neighbours
+from gridscan_core.nulls.grids.whitening import PAD, Neighbours
 from gridscan_core.scores.windows import Scope, WindowNet
 
 # Prices and gains are chi-squares.
 SEARCH = 16.0  # the price of any window, beyond twice the log of the places that it could have had
 HILL = 7.5  # and the further price where the rest is correlated, since its hills reward a fitted outline
 SWING = 0.001  # and then for each cell, since large pictures have slight, broad swings that no filter holds
-BREADTH = 25.0  # times its share of the cells, since a broad patch can stand in for any trend
+BREADTH = 40.0  # times its share of the cells, since a broad patch can stand in for any trend
 TEXTURE = (
     0.08  # for each cell of a patch in spread, where spread varies anyway: what a quarter more would gain
 )
@@ -35,6 +35,8 @@ OBVIOUS = 6.0  # and one whose profit is this many times its price needs no riva
 # A ragged anomaly fits no flat patch, and passes for heavy tails in the likelihood ratio. Wald's statistic
 # sees it, but flatters hills too, so it counts divided by this.
 WALD = 2.5
+SMALL = 0.05  # but not for more than this share of the cells beside a trend, which such a patch can mimic
+BELT = 2  # cells, beyond the filter's steps, in which the spread round a patch is measured
 LEAST_FITTED = 0.4  # of the cells must be left for the null model
 PILOT_CELLS = 30_000  # of white noise, from which each template's scale under a filter is learnt
 TAMEST = 5.0  # standard deviations at which cells are cut off when windows are proposed
@@ -129,11 +131,24 @@ def _judged(grid: FittedGrid, patch: Patch, price: float) -> Suspect:
         fit.values, fit.neighbours, (*grid.known, term), among=patterns, start=fit.filter
     )
     gain = fit.criterion(robust=True) - other.criterion(robust=True)
-    if gain < OBVIOUS * price:
-        gain = max(gain, other.wald(term) / WALD)
     size = int(patch.mask.sum())
+    if gain < OBVIOUS * price:
+        # Wald's statistic bounds the likelihood ratio, unless that gained by a mere change of filter.
+        wald = other.wald(term)
+        is_trend = size > SMALL * fit.neighbours.count and {GRADIENT, VIGNETTE} & {*fit.terms, *other.terms}
+        gain = max(min(gain, wald), 0 if is_trend else wald / WALD)
+    if grid.in_level:
+        gain /= _variance_round(patch, other)
     surcharge = (HILL + SWING * size if grid.in_level else price + TEXTURE * size) * other.correlated
     return Suspect(patch, gain - price - surcharge, surcharge, grid.in_level)
+
+
+def _variance_round(patch: Patch, fit: GridRegression) -> float:
+    """Of the innovations near the patch, where that is plainly above their usual 1."""
+    valid, sizes = fit.neighbours.valid, np.abs(fit.innovations)
+    belt = sizes[widened(patch.mask, PAD + BELT) & ~widened(patch.mask, 1) & valid]
+    ratio = belt.mean() / (sizes[valid].mean() + 1e-12) - belt.size**-0.5 if belt.size else 1
+    return float(max(ratio, 1)) ** 2
 
 
 def _proposals(grid: FittedGrid, scope: Scope) -> Iterator[tuple[Window, float, np.ndarray | None]]:

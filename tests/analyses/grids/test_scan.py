@@ -168,7 +168,7 @@ def test_a_plates_bad_row_is_named_and_a_dead_well_is_not():
 
 def test_a_row_is_named_when_a_finding_is_its_worst_part():
     values = noise(6, (16, 24))
-    values[0] -= 1
+    values[0] -= 1.2
     values[0, :5] -= 7
     result = scan(values)
     assert result.regions[0].mask[0, :5].all()
