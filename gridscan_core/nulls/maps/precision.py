@@ -23,7 +23,7 @@ CORRELATIONS = (
     (0, 1, 0),
     (1 / 3, 1, 0),
     (2 / 3, 1, 0),
-    (1, 1, 0),
+    (4 / 3, 1, 1),  # a slope across the whole map, whose upper end is no cluster
     (1 / 2, 1 / 2, 0),
     (5 / 6, 1 / 2, 0),
     (2 / 3, 1, 1),
