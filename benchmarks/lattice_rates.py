@@ -117,6 +117,12 @@ def shaped(
     return ground + shift * mask, mask
 
 
+def ragged_strip(rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+    mask = np.zeros((40, 8), bool)
+    mask[(top := rng.integers(36)) : top + 4, rng.integers(8)] = True
+    return field(rng, 2, shape=(40, 8)) + mask * rng.uniform(4, 9, mask.shape), mask
+
+
 def two_humps(rng: Rng) -> Callable[[np.ndarray], np.ndarray]:
     return lambda v: rng.choice([-0.97, 0.97], v.size) + 0.243 * v
 
@@ -141,6 +147,7 @@ ANOMALIES: dict[str, Callable[[Rng], tuple[np.ndarray, np.ndarray]]] = {
     "range 2, ragged speck, +2 to +8": lambda rng: planted(
         rng, 1, lambda v: v + rng.uniform(2, 8, v.size), field(rng, 2)
     ),
+    "40 × 8, range 2, ragged strip, +4 to +9": ragged_strip,
     "woven, mean +0.8, radius 6": lambda rng: planted(
         rng, 6, lambda v: v + 0.8, rng.normal(size=(N, N)) + woven(rng)
     ),
@@ -279,9 +286,9 @@ MECHANISMS = [
     ("patterns", f"{NULL}.regression.patterns", lambda *_: [], "woven, mean +0.8, radius 6"),
     ("shapes but the disk", f"{SCAN}.scan.SHAPES", {"disk": SHAPES["disk"]}, "line, +1.2, 28 long"),
     ("the MMD", f"{SCAN}.evidence._kernel_features", lambda *_: None, "two humps, radius 10"),
-    ("suspects", f"{SCAN}.fitted.MOST_SUSPECTS", 0, "range 3, mean +2, radius 8"),
-    ("Wald's statistic", f"{SCAN}.suspects.WALD", np.inf, "range 2, ragged speck, +2 to +8"),
-    ("the price of a hill", f"{SCAN}.suspects.HILL", 0, "range 40 (terrain)"),
+    ("suspects", f"{SCAN}.fitted.MOST_SUSPECTS", 0, "range 0.8, mean +1, radius 8"),
+    ("Wald's statistic", f"{SCAN}.suspects.WALD", np.inf, "40 × 8, range 2, ragged strip, +4 to +9"),
+    ("the price of a hill", f"{SCAN}.suspects.HILL", 0, "range 6 under noise of twice its spread"),
     ("the curve", f"{NULL}.margin.STRAIGHT", np.inf, "range 3 by 1, lognormal"),
     ("latent values", f"{NULL}.model.FEW", np.inf, "range 2, yes or no"),
     ("grain", f"{NULL}.margin.GRAIN", 0, "blurred, σ = 3"),

@@ -1,6 +1,6 @@
 """The answer of a lattice scan, and the background that it allowed for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -80,12 +80,10 @@ class GridAllowance:
             fit = least_squares(grid, parts, fitted)
             background[:, j] = centre + scale * fit[cells.valid].astype(float)
             for axis in ("rows", "columns"):
+                own = [part.size for part in terms.values() if part.name == axis]
                 others = least_squares(fit, [part for part in parts if part.name != axis], fitted)
-                judged = fitted if axis in patterns else cells.valid
-                lines = _stripes(
-                    np.where(judged, grid - others, np.nan).astype(float) * scale, axis, cells.names[j]
-                )
-                stripes += [each for each in lines if axis in patterns or _continues(each, regions)]
+                left = np.where(fitted if own else cells.valid, grid - others, np.nan).astype(float)
+                stripes += _worth_naming(_stripes(scale * left, axis, cells.names[j]), own, regions)
         return cls(
             patterns=patterns,
             stripes=tuple(stripes),
@@ -113,6 +111,13 @@ def _stripes(residuals: np.ndarray, axis: str, band: str) -> list[Stripe]:
         Stripe(axis, int(lines[k]), band, float(shifts[k]), bool(abs(shifts[k]) > usual)) for k in order
     ]
     return [each for each in stripes if each.is_outlier or each is stripes[0]]
+
+
+def _worth_naming(stripes: list[Stripe], sizes: list[int], regions: tuple[Region, ...]) -> list[Stripe]:
+    """`sizes` are those of the model's terms for this axis. With none, a region must vouch for a stripe."""
+    if sizes and max(sizes) == 1:  # the criterion singled one out
+        return [replace(stripes[0], is_outlier=True)]
+    return [each for each in stripes if sizes or _continues(each, regions)]
 
 
 def _continues(stripe: Stripe, regions: tuple[Region, ...]) -> bool:

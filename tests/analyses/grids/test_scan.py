@@ -166,13 +166,14 @@ def test_a_plates_bad_row_is_named_and_a_dead_well_is_not():
     assert "J" not in gs.verdict(result).headline
 
 
-def test_a_row_is_named_when_a_finding_is_its_worst_part():
-    values = noise(6, (16, 24))
-    values[0] -= 1.2
+@pytest.mark.parametrize("seed", [6, 7])
+def test_a_row_is_named_when_a_finding_is_its_worst_part(seed):
+    values = noise(seed, (16, 24))
+    values[0] -= 1.7
     values[0, :5] -= 7
     result = scan(values)
     assert result.regions[0].mask[0, :5].all()
-    assert "Row 0 reads low" in gs.verdict(result).headline
+    assert gs.verdict(result).headline.endswith(" Row 0 reads low.")
 
 
 def test_a_constant_border_is_background_and_sparse_zeros_are_not():
