@@ -14,10 +14,11 @@ import numpy as np
 
 import gridscan_core as gs
 from benchmarks.markdown import header, line
+from benchmarks.stream_cases import regimes
 from benchmarks.stream_rates import MARGIN, PEERS
 
 METHODS = {
-    "`detect_changes`": lambda rows: [change.index for change in gs.detect_changes(rows).changes],
+    "`detect_changes`": lambda rows: regimes(gs.detect_changes(rows)),
     **PEERS,
     "never a change": lambda rows: [],
 }

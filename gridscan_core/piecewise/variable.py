@@ -13,6 +13,7 @@ from gridscan_core.piecewise.regression import Fit, Regression
 from gridscan_core.piecewise.search import Search
 
 MOST_ROWS_RESCALED = 10_000  # more show any spread that follows the level plainly
+SURE_REPEATS = 8  # of a cycle that the calendar does not explain
 MOST_PASSES = 3  # of the cycles and the story, each fitted around the other
 
 
@@ -29,6 +30,12 @@ class Variable:
     @property
     def regression(self) -> Regression:
         return self.search.regression
+
+    @property
+    def cost(self) -> float:
+        """The deviance, with the prices of the story and the cycles."""
+        story = self.search.empty.noise.deviance - max(self.search.evidence(self.fit), 0)
+        return story + sum(each.price for each in self.cycles)
 
     @property
     def seasonal(self) -> np.ndarray:
@@ -111,6 +118,17 @@ def _cycles(values: np.ndarray, causes: np.ndarray, family: NoiseFamily) -> tupl
 
 
 def _fitted(
+    values: np.ndarray, cycles: tuple[Cycle, ...], causes: np.ndarray, family: NoiseFamily, variables: int
+) -> Variable:
+    """A few steps up and down can pass for a slow cycle, so such a cycle must also beat the story without it."""
+    sure = tuple(each for each in cycles if each.name or family.clock.times[-1] > SURE_REPEATS * each.period)
+    starts = [cycles, sure] if len(sure) < len(cycles) else [cycles]
+    return min(
+        (_alternated(values, each, causes, family, variables) for each in starts), key=lambda each: each.cost
+    )
+
+
+def _alternated(
     values: np.ndarray, cycles: tuple[Cycle, ...], causes: np.ndarray, family: NoiseFamily, variables: int
 ) -> Variable:
     """A large step can hide a cycle or distort it, so the cycles are fitted again without the story."""

@@ -80,6 +80,12 @@ def test_what_is_rare_and_ends_is_an_incident_and_a_square_wave_is_steps():
     ] * 5
 
 
+def test_steps_that_almost_keep_time_are_no_cycle():
+    truth = [40, 100, 140, 210, 250]
+    found = [places(arma(rng, [0.5]) + steps(truth, [0, 15] * 3)) for rng in seeds(4)]
+    assert all(set(truth) <= set(each) for each in found)
+
+
 def test_a_spike_is_listed_apart():
     found = detect(arma(seeds(1)[0]) + 20 * (TIMES == 77))
     assert (found.changes, [spike.index for spike in found.spikes]) == ((), [77])

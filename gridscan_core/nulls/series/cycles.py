@@ -26,30 +26,34 @@ class Cycle:
     slopes: np.ndarray = field(repr=False)  # the same, by the phase
     parameters: int = field(repr=False)
 
+    @property
+    def price(self) -> float:
+        """In deviance: of its parameters, and of its period where that was sought."""
+        rows = len(self.values)
+        period = (
+            CALENDAR_PRICE
+            if self.name
+            else 2 * np.log(rows) + PARAMETER_PRICE * (3 if self.period % 1 else 1)
+        )
+        return float(period - PARAMETER_PRICE * rows * np.log1p(-self.parameters / rows))
+
 
 def find_cycles(values: np.ndarray, family: NoiseFamily) -> tuple[Cycle, ...]:
     """Take in each cycle that lowers the deviance of the noise by more than its price."""
-    clock, n = family.clock, len(values)
-    rest, cycles, deviance = _tamed(values), [], np.nan
+    clock, rest, cycles, deviance = family.clock, _tamed(values), [], np.nan
 
-    def take(rivals: list[tuple[Cycle, float]]) -> bool:
+    def take(rivals: list[Cycle]) -> bool:
         nonlocal rest, deviance
         deviance = family.fit(rest - rest.mean()).deviance if np.isnan(deviance) else deviance
-        costs: list[tuple[float, float, Cycle]] = []
-        for cycle, price in rivals:
-            left = rest - cycle.values
-            after = family.fit(left - left.mean()).deviance
-            costs.append(
-                (after + price - PARAMETER_PRICE * n * np.log1p(-cycle.parameters / n), after, cycle)
-            )
-        cost, after, cycle = min(costs, key=lambda each: each[0])
-        if taken := bool(cost < deviance):
+        fits = [(family.fit((left := rest - each.values) - left.mean()).deviance, each) for each in rivals]
+        after, cycle = min(fits, key=lambda fit: fit[0] + fit[1].price)
+        if taken := after + cycle.price < deviance:
             rest, deviance = rest - cycle.values, after
             cycles.append(cycle)
         return taken
 
     for name, (period, phases) in clock.calendar.items():
-        take([(fit_cycle(rest, family, period, phases, name), CALENDAR_PRICE)])
+        take([fit_cycle(rest, family, period, phases, name)])
     for _ in range(MOST_UNKNOWN):
         line = _strongest_period(rest, clock.times)
         if line is None or any(_is_harmonic(line, cycle, clock.times[-1]) for cycle in cycles):
@@ -170,10 +174,10 @@ def _strongest_period(values: np.ndarray, times: np.ndarray) -> float | None:
     return float(size / peak * orders[np.abs(lines - peak / orders) < 0.75].max(initial=1))
 
 
-def _rivals(values: np.ndarray, family: NoiseFamily, period: float) -> list[tuple[Cycle, float]]:
-    """The cycle at the best period near `period`, and at the nearest whole one, each with its price."""
+def _rivals(values: np.ndarray, family: NoiseFamily, period: float) -> list[Cycle]:
+    """The cycle at the best period near `period`, and at the nearest whole one."""
     times = family.clock.times
-    line, price = times - times.mean(), 2 * np.log(len(values)) + PARAMETER_PRICE
+    line = times - times.mean()
 
     def at(period: float) -> Cycle:
         return fit_cycle(values, family, max(period, 2), times / max(period, 2) % 1)
@@ -185,4 +189,4 @@ def _rivals(values: np.ndarray, family: NoiseFamily, period: float) -> list[tupl
         slip = memory.whiten(line * cycle.slopes)
         step = slip @ memory.whiten(left - left.mean()) / (slip @ slip + 1e-300)
         cycle = at(1 / (1 / cycle.period + np.clip(step, -0.25 / times[-1], 0.25 / times[-1])))
-    return [(cycle, price + 2 * PARAMETER_PRICE), (at(round(cycle.period)), price)]
+    return [cycle, at(round(cycle.period))]

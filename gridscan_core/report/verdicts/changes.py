@@ -70,7 +70,7 @@ def dependence_text(data: PreparedStream, pvalue: float, independent: float, alp
         *["the spread varies with the level"] * bool(allowed.logarithm),
         *["the spread varies in spells"] * allowed.spells,
     ]
-    return disagreement(pvalue, independent, alpha, listed(facts or ["the spread may follow the cycle"]))
+    return disagreement(pvalue, independent, alpha, _clauses(facts or ["the spread may follow the cycle"]))
 
 
 def changes_verdict(found: ChangesResult) -> Verdict:
@@ -118,6 +118,11 @@ def _what_happens(found: ChangesResult) -> str:
         f"{VERBS[kind]} {listed([_place(each, found) for each in changes if each.kind == kind])}"
         for kind in kinds
     ]
+    return _clauses(clauses)
+
+
+def _clauses(clauses: list[str]) -> str:
+    """Each may hold an "and" of its own."""
     return ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
 
 
