@@ -14,6 +14,7 @@ from gridscan_core.piecewise.places import WORTH_OF_A_WALK
 
 MOST_EDGES = 4  # of one incident, which may deepen or ease before it ends
 RARER = 2.5  # the level that an incident leaves is at least this many times as common as its own
+NEARBY = 10  # rows to each side of a step, which describe it where the level wanders
 RETURNED = 0.5  # of an incident's depth: how near to the old level it must end
 
 
@@ -136,10 +137,10 @@ def _differences(fitted: Fitted, found: Finding, start: int, stop: int) -> tuple
     names = [sample.names[j] for j in order]
     described = differences(values[0], values[1], names, inflation=inflation)
     # Under strong memory an edge can be plain while the means to both sides prove nothing.
-    means = [side.mean(axis=0) for side in values]
+    means = values[0][-NEARBY:].mean(axis=0), values[1][:NEARBY].mean(axis=0)
     stated = {each.variables[0] for each in described if each.aspect == "level"}
     return described + tuple(
-        Difference("level", (name,), "mean", float(means[0][k]), float(means[1][k]), found.sizes[j])
+        Difference("level", (name,), "nearby mean", float(means[0][k]), float(means[1][k]), found.sizes[j])
         for k, (j, name) in enumerate(zip(order, names, strict=True))
         if j in found.sizes and name not in stated
     )
