@@ -3,7 +3,7 @@
 margins    puts a row on the baseline's own scale
 predictor  says what earlier rows predict of it, and `surprises` keeps the rest
 chart      adds that to moving averages of level and spread
-limit      finds the height for an alarm, by rehearsing all this on lookalikes of the baseline
+limit      finds the height for an alarm, by rehearsing all this on surrogates of the baseline
 dead       finds variables that have stopped
 online     is the monitor as users meet it, and `replay` runs it over a recorded stream
 """

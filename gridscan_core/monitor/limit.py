@@ -1,4 +1,4 @@
-"""The height at which to raise an alarm, from rehearsals on lookalikes of the baseline.
+"""The height at which to raise an alarm, from rehearsals on surrogates of the baseline.
 
 Each rehearsal learns afresh from a baseline of its own, so the limit pays for the error in what was learnt.
 It is the height that a share 1/e of quiet stretches of `run_length` rows stay under. A baseline whose mean
@@ -22,7 +22,7 @@ LONGEST = 2_048  # rows in a stretch; the limit for a longer run length is extra
 SHORTER = 8  # the extrapolation goes by stretches that are this many times shorter
 WARM_UP = 100
 FALSE_ALARMS = 0.05  # the chance of any within a horizon
-MARGIN = 1.25  # on the run length: a lookalike holds nothing wilder than the baseline does, and a stream will
+MARGIN = 1.25  # on the run length: a surrogate holds nothing wilder than the baseline does, and a stream will
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Promise:
 def alarm_limit(
     normality: Normality, baseline: np.ndarray, promise: Promise, seed: Seed, progress: Progress
 ) -> float:
-    lookalikes, stretch, highest = Lookalikes(normality, baseline), min(promise.rows, LONGEST), []
+    surrogates, stretch, highest = Surrogates(normality, baseline), min(promise.rows, LONGEST), []
     for rehearsal in range(promise.rehearsals):
-        rows = lookalikes.draw(seed.child(rehearsal).generator(), len(baseline) + promise.stretches * stretch)
+        rows = surrogates.draw(seed.child(rehearsal).generator(), len(baseline) + promise.stretches * stretch)
         chart = Chart(Normality.of(np.where(np.isnan(baseline), np.nan, rows[: len(baseline)])))
         highest.append(chart.read(rows[len(baseline) :], period=stretch).heights.max(axis=1))
         report(progress, (rehearsal + 1) / promise.rehearsals)
@@ -68,7 +68,7 @@ def _height_for(heights: np.ndarray, stretch: int, quiet: float) -> float:
     return max(float(np.quantile(highest, quiet, method="higher")), 1.0)
 
 
-class Lookalikes:
+class Surrogates:
     """Streams of scores like the baseline's: its errors of prediction, redrawn, and built up again."""
 
     def __init__(self, normality: Normality, baseline: np.ndarray) -> None:

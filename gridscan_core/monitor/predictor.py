@@ -9,7 +9,7 @@ from gridscan_core.compiled import inner, kernel
 from gridscan_core.monitor.filters import Filter, fit_filter
 from gridscan_core.nulls.series.serial import is_serial
 
-WIDEST = 1e3  # a fit may be slightly explosive, and a gap or a lookalike may be very long
+WIDEST = 1e3  # a fit may be slightly explosive, and a gap or a surrogate may be very long
 
 
 class Weights(NamedTuple):

@@ -120,7 +120,7 @@ def _cycles(values: np.ndarray, causes: np.ndarray, family: NoiseFamily) -> tupl
 def _fitted(
     values: np.ndarray, cycles: tuple[Cycle, ...], causes: np.ndarray, family: NoiseFamily, variables: int
 ) -> Variable:
-    """A few steps up and down can pass for a slow cycle, so such a cycle must also beat the story without it."""
+    """A few steps up and down can pass for a slow cycle, so such a cycle must beat the story without it."""
     sure = tuple(each for each in cycles if each.name or family.clock.times[-1] > SURE_REPEATS * each.period)
     starts = [cycles, sure] if len(sure) < len(cycles) else [cycles]
     return min(

@@ -62,7 +62,7 @@ def test_predictor_is_the_filter_row_by_row(kind):
     np.testing.assert_allclose(predictor.series(errors), values, atol=1e-8)
 
 
-def test_gaps_neither_hide_correlation_nor_swell_the_errors():
+def test_gaps_neither_hide_correlation_nor_inflate_the_errors():
     values = noise(4000, 1, autocorrelation=0.8)
     values[np.random.default_rng(1).random(4000) < 0.3] = np.nan
     predictor = Predictor.of(values)
