@@ -81,7 +81,24 @@ EXAMPLES = {
 
 
 def load_example(name: str) -> Lattice | Stream | Places:
-    """Read the example with this key in `EXAMPLES`."""
+    """Read one of the data sets that come with gridscan.
+
+    Parameters
+    ----------
+    name : str
+        Its key in `EXAMPLES`.
+
+    Returns
+    -------
+    Lattice, Stream or Places
+        As the reader of its kind gives it.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.load_example("nile").columns
+    ('volume',)
+    """
     require("an example", [name], list(EXAMPLES))
     example = EXAMPLES[name]
     with (files(__package__) / "data" / example.file).open("rb") as file:

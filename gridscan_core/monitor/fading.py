@@ -20,7 +20,7 @@ _USES = np.array(
 
 
 @dataclass(frozen=True, eq=False)
-class Memory:
+class FadingMemory:
     lags: np.ndarray  # the weights of the last two values
     slow: float  # the weight of the fading average
     fade: float
@@ -33,7 +33,7 @@ class Memory:
         return float(self.lags.sum() + self.slow)
 
 
-def fit_memory(column: np.ndarray, penalty: float) -> Memory:
+def fit_memory(column: np.ndarray, penalty: float) -> FadingMemory:
     """The best regression for a centred series, at a price of `penalty` for each parameter."""
     n, table = len(column), np.empty((3 + len(FADES), len(column) - 2))
     table[0], table[1], table[2] = column[2:], column[1:-1], column[:-2]
@@ -47,7 +47,7 @@ def fit_memory(column: np.ndarray, penalty: float) -> Memory:
     slow, parameters = weights[:, 2:].sum(axis=1), _USES.sum(axis=1) + _USES[:, 2:].sum(axis=1) / 2
     best = np.where(slow < 0, np.inf, n * np.log(left) + penalty * parameters).argmin()
     uses = _USES[best]
-    return Memory(
+    return FadingMemory(
         lags=weights[best, :2],
         slow=float(slow[best]),
         fade=float(FADES @ uses[2:]),

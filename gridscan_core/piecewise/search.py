@@ -27,7 +27,7 @@ HOPELESS = 25.0  # in deviance: the elimination stops this far behind its best
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class StorySearch:
     regression: Regression
     variables: int
 

@@ -10,7 +10,7 @@ from gridscan_core.nulls.series.noise import NoiseFamily
 from gridscan_core.nulls.series.serial import is_tied
 from gridscan_core.nulls.series.transform import ShiftedLog, fit_transform, mild_logarithms
 from gridscan_core.piecewise.regression import Fit, Regression
-from gridscan_core.piecewise.search import Search
+from gridscan_core.piecewise.search import StorySearch
 
 MOST_ROWS_RESCALED = 10_000  # more show any spread that follows the level plainly
 SURE_REPEATS = 8  # of a cycle that the calendar does not explain
@@ -24,7 +24,7 @@ class Variable:
     values: np.ndarray = field(repr=False)
     transform: ShiftedLog | None
     cycles: tuple[Cycle, ...]
-    search: Search = field(repr=False)
+    search: StorySearch = field(repr=False)
     fit: Fit = field(repr=False)
 
     @property
@@ -101,7 +101,7 @@ def known_cycle(values: np.ndarray, clock: Clock, period: float, phases: np.ndar
     """The cycle at each row, whether or not it stands out. It is fitted around the variable's story."""
     family = NoiseFamily.of(values, clock)
     rough = fit_cycle(values, family, period, phases).values
-    story = Search(Regression.of(values - rough, np.zeros((0, len(values))), family), 1).best().story
+    story = StorySearch(Regression.of(values - rough, np.zeros((0, len(values))), family), 1).best().story
     return fit_cycle(values - story, family, period, phases).values
 
 
@@ -134,7 +134,7 @@ def _alternated(
     """A large step can hide a cycle or distort it, so the cycles are fitted again without the story."""
     breaks, family = None, family.with_floor(values)
     for left in reversed(range(MOST_PASSES)):
-        search = Search(Regression.of(values - _total(cycles, len(values)), causes, family), variables)
+        search = StorySearch(Regression.of(values - _total(cycles, len(values)), causes, family), variables)
         fit = search.best(breaks)
         if not left or not len(fit.breaks) or fit.breaks == breaks:
             break

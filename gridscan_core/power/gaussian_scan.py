@@ -34,6 +34,24 @@ def gaussian_scan_test(
     It searches the disks that `scan_lattice` does, and takes its p-value from simulated normal lattices. On
     heavy tails or correlated cells it raises false alarms: it is here to be compared with.
 
+    Parameters
+    ----------
+    values : array or Lattice
+        The cells, with NaN where one is missing.
+    n_resamples : int
+        How many resamples a p-value rests on.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    GaussianScanResult
+        The statistic and its p-value.
+
+    Examples
+    --------
     >>> import gridscan_core as gs
     >>> gs.gaussian_scan_test(gs.simulate_lattice(effect=2.0).values, n_resamples=99).pvalue
     0.01

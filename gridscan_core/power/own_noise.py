@@ -67,7 +67,29 @@ class StreamNoise:
 
 
 def stream_noise(rows: Any, *, rng: Rng = 0, progress: Progress = None) -> StreamNoise:
-    """The noise of a stream: what is left once the changes in level that `detect_changes` finds are gone."""
+    """The noise of a stream: what is left once the changes in level that `detect_changes` finds are gone.
+
+    Parameters
+    ----------
+    rows : array, DataFrame, Series or Stream
+        A row for each time.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    StreamNoise
+        Its `draw` gives a new stream with the same noise.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> noise = gs.stream_noise(gs.load_example("nile"))
+    >>> noise.removed, noise.draw(rng=1).values.shape
+    (1, (100, 1))
+    """
     found = detect_changes(rows, rng=rng, progress=progress)
     sample = found.data.sample
     values, moves = (
@@ -112,7 +134,29 @@ class LatticeNoise:
 
 
 def lattice_noise(values: Any, *, rng: Rng = 0, progress: Progress = None) -> LatticeNoise:
-    """The noise of a lattice: that of the cells outside the regions that `scan_lattice` finds."""
+    """The noise of a lattice: that of the cells outside the regions that `scan_lattice` finds.
+
+    Parameters
+    ----------
+    values : array or Lattice
+        The cells, with NaN where one is missing.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    LatticeNoise
+        Its `draw` gives a new lattice with the same noise.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> noise = gs.lattice_noise(gs.simulate_lattice((24, 24), effect=0).values)
+    >>> noise.draw(rng=1).values.shape
+    (24, 24)
+    """
     seed = Seed.of(rng)
     scan = scan_lattice(values, n_resamples=199, rng=seed.child("scan").generator(), progress=progress)
     cells, grid = scan.cells, scan.cells.lattice.values.astype(float)

@@ -40,6 +40,25 @@ class StudyOptions(TypedDict, total=False):
 def power_study(simulate: Step, tests: Tests, grid: Grid, **options: Unpack[StudyOptions]) -> pd.DataFrame:
     """How often each test detects what `simulate` plants: the last table of `growing_power_study`.
 
+    Parameters
+    ----------
+    simulate : callable
+        Called as ``simulate(**setting, rng=generator)``. It returns data, or a dataclass with ``.values``.
+    tests : callable, list or dict
+        Functions of the data. Each returns a p-value, a result with ``.pvalue``, or True or False. Those that
+        take `rng` or ``**options`` get a new seed in each run.
+    grid : dict or list of dict
+        The values of each setting, tried in every combination; or a list of settings.
+    **options
+        Those of `growing_power_study`, such as `runs`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each setting and test, with the `power` and its interval.
+
+    Examples
+    --------
     >>> import gridscan_core as gs
     >>> table = gs.power_study(gs.simulate_stream, gs.spm_test, {"effect": [0, 4], "n_rows": 60}, runs=10)
     >>> list(table.columns)
@@ -63,17 +82,42 @@ def growing_power_study(
 ) -> Generator[pd.DataFrame, None, None]:
     """Yield the table of a study a few times a second, with all its settings advancing together.
 
-    simulate  called as `simulate(**setting, rng=generator)`; returns data, or a dataclass with `.values`
-    tests     functions of the data, by name or in a list; each returns a p-value, a result with `.pvalue`,
-              or True or False. Those that take `rng` or `**options` get a new seed in each run.
-    grid      the values of each setting, tried in every combination; or a list of settings
-    runs      for each setting
-    prepare   applied to the data once a run; with `prepare_stream`, the stream tests share their work
-    resume    an earlier table of this study, with the same `rng`: only the runs that it lacks are made
-    n_jobs    joblib's: one core unless a `joblib.parallel_config` says otherwise, and -1 for all
+    Parameters
+    ----------
+    simulate : callable
+        Called as ``simulate(**setting, rng=generator)``. It returns data, or a dataclass with ``.values``.
+    tests : callable, list or dict
+        Functions of the data. Each returns a p-value, a result with ``.pvalue``, or True or False. Those that
+        take `rng` or ``**options`` get a new seed in each run.
+    grid : dict or list of dict
+        The values of each setting, tried in every combination; or a list of settings.
+    runs : int
+        For each setting.
+    alpha : float
+        The accepted chance of a false alarm.
+    prepare : callable, optional
+        Applied to the data once a run. With `prepare_stream`, the stream tests share their work.
+    resume : DataFrame, optional
+        An earlier table of this study, with the same `rng`. Only the runs that it lacks are made.
+    n_jobs : int, optional
+        As in joblib: one core unless a `joblib.parallel_config` says otherwise, and -1 for all.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
 
-    The table has a row for each setting and test: `power` is the share of `runs` with a p-value of at most
-    `alpha`, and `low` and `high` are its 95% Wilson interval. The last one does not depend on the workers.
+    Returns
+    -------
+    generator of DataFrame
+        A row for each setting and test. `power` is the share of runs with a p-value of at most `alpha`, and
+        `low` and `high` are its 95% Wilson interval. The last table does not depend on the workers.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> *_, last = gs.growing_power_study(gs.simulate_stream, gs.spm_test, {"n_rows": 20}, runs=4)
+    >>> last["runs"].tolist()
+    [4]
     """
     settings, named = _settings(grid), _named(tests)
     whole_number("runs", runs, 1)

@@ -37,12 +37,31 @@ def setting_names(table: pd.DataFrame) -> list[str]:
 
 
 def smallest_detectable(table: pd.DataFrame, along: str = "effect", *, power: float = 0.8) -> pd.DataFrame:
-    """Where each curve of a study's `table` first reaches `power`, as the setting `along` rises.
+    """Where each curve of a study first reaches a power, as one setting rises.
 
-    A row for each test and each combination of the other settings. `smallest` is read off straight lines
-    between the settings tried, once dips have been levelled; `low` and `high` are where the ends of the 95%
-    intervals cross, or the settings on either side of a leap. Each is infinite if `power` is never reached,
-    and the least setting if it is reached there already.
+    Parameters
+    ----------
+    table : DataFrame
+        From `power_study`.
+    along : str
+        The setting.
+    power : float
+        The goal.
+
+    Returns
+    -------
+    DataFrame
+        A row for each test and each combination of the other settings. `smallest` is read off straight lines
+        between the settings tried, once dips have been levelled. `low` and `high` are where the ends of the
+        95% intervals cross, or the settings on either side of a leap. Each is infinite if `power` is never
+        reached, and the least setting if it is reached there already.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> table = gs.power_study(gs.simulate_stream, gs.spm_test, {"effect": [0, 8], "n_rows": 40}, runs=10)
+    >>> bool(0 < gs.smallest_detectable(table)["smallest"][0] < 8)
+    True
     """
     choice("along", along, setting_names(table))
     number("power", power, 0, 1)

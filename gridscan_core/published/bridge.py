@@ -19,7 +19,28 @@ from gridscan_core.subgraphs.structure import ensemble_structure
 
 
 def bridge_pvalue(statistic: float) -> float:
-    """The chance that a Brownian bridge passes `statistic` in the first half of its time."""
+    """The chance that a Brownian bridge passes `statistic` in the first half of its time.
+
+    Parameters
+    ----------
+    statistic : float
+        A height, such as the peak of an ESPM path.
+
+    Returns
+    -------
+    float
+        The chance.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> round(gs.bridge_pvalue(1.133), 2)
+    0.05
+    """
     height = max(number("statistic", statistic), 0)
     return float(ndtr(-2 * height) + np.exp(-2 * height**2) / 2)
 
@@ -27,6 +48,22 @@ def bridge_pvalue(statistic: float) -> float:
 def bridge_critical_value(alpha: float = 0.05) -> float:
     """The height whose `bridge_pvalue` is `alpha`. For ESPM it is too low, unless the variables are many.
 
+    Parameters
+    ----------
+    alpha : float
+        The accepted chance of a false alarm.
+
+    Returns
+    -------
+    float
+        The height.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
     >>> round(bridge_critical_value(0.05), 3)
     1.133
     """
@@ -54,7 +91,36 @@ def espm_paths(
     rng: Rng = 0,
     progress: Progress = None,
 ) -> np.ndarray:
-    """The ESPM paths of `runs` normal streams whose mean jumps by `effect` in the middle, a row each."""
+    """The ESPM paths of simulated normal streams.
+
+    Parameters
+    ----------
+    n_rows, n_variables : int
+        The size of each stream.
+    effect : float
+        The length of a jump in the mean, at the middle row.
+    runs : int
+        How many data sets are simulated.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    ndarray
+        A row for each run, and a column for each matching.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.espm_paths(20, runs=3).shape
+    (3, 10)
+    """
     return np.array(
         [result.path for result in _simulated_tests(n_rows, n_variables, effect, runs, 1, rng, progress)]
     )
@@ -72,9 +138,36 @@ def espm_null_table(
 ) -> pd.DataFrame:
     """How ESPM behaves on normal rows with no change, by size, dimension and level.
 
-    Columns: the simulated `critical_value`; the `bridge_value`; `bridge_level`, the false-alarm rate that
-    the bridge's value really has; and the mean number of `triangles` in the first three matchings. Each of
-    `runs` data sets is relabelled `n_resamples` times.
+    Parameters
+    ----------
+    n_rows, n_variables : sequence of int
+        The sizes, tried in every combination.
+    alphas : sequence of float
+        The levels.
+    runs : int
+        How many data sets are simulated.
+    n_resamples : int
+        How often each data set is relabelled.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    DataFrame
+        The simulated `critical_value`; the `bridge_value`; `bridge_level`, the false-alarm rate that the
+        bridge's value really has; and the mean number of `triangles` in the first three matchings.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.espm_null_table([20], [2], alphas=[0.05], runs=2)["bridge_value"].round(2).tolist()
+    [1.13]
     """
     cases = list(product(_listed("n_rows", n_rows), _listed("n_variables", n_variables)))
     bridges = {alpha: bridge_critical_value(alpha) for alpha in _listed("alphas", alphas)}

@@ -29,9 +29,28 @@ def espm_test(
 ) -> EspmResult:
     """Test for any change over time: are similar rows closer in time than chance would put them?
 
-    `subgraph` is "matching", "relaxed", "greedy", "neighbours" or "trees". For the other options, see
-    `prepare_stream`.
+    Parameters
+    ----------
+    rows : array, DataFrame, Series, Stream or PreparedStream
+        A row for each time.
+    subgraph : str
+        How similar rows are linked: "matching", "relaxed", "greedy", "neighbours" or "trees".
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+    **options
+        Those of `prepare_stream`.
 
+    Returns
+    -------
+    EspmResult
+        The p-value, the path and the subgraph.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
     >>> import gridscan_core as gs
     >>> gs.espm_test(gs.simulate_stream(effect=2.0).values).pvalue
     0.001
@@ -44,7 +63,32 @@ def espm_test(
 def relaxed_espm_test(
     rows: Any, *, progress: Progress = None, **options: Unpack[StreamOptions]
 ) -> EspmResult:
-    """ESPM on relaxed matchings, in which a row may be split between two partners."""
+    """ESPM on relaxed matchings, in which a row may be split between two partners.
+
+    Parameters
+    ----------
+    rows : array, DataFrame, Series, Stream or PreparedStream
+        A row for each time.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+    **options
+        Those of `prepare_stream`.
+
+    Returns
+    -------
+    EspmResult
+        The p-value, the path and the subgraph.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.relaxed_espm_test(gs.simulate_stream(40, effect=4.0).values).pvalue
+    0.001
+    """
     return espm_test(rows, subgraph="relaxed", progress=progress, **options)
 
 

@@ -21,7 +21,33 @@ class JjsResult(StreamResult):
 
 
 def jjs_test(rows: Any, *, progress: Progress = None, **options: Unpack[StreamOptions]) -> JjsResult:
-    """Test for a jump in the mean, *assuming normal data*. On heavy tails it raises false alarms."""
+    """Test for a jump in the mean, *assuming normal data*. On heavy tails it raises false alarms.
+
+    Parameters
+    ----------
+    rows : array, DataFrame, Series, Stream or PreparedStream
+        A row for each time.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+    **options
+        Those of `prepare_stream`.
+
+    Returns
+    -------
+    JjsResult
+        The p-value, and Hotelling's T² at every split.
+
+    References
+    ----------
+    James, James and Siegmund, "Asymptotic approximations for likelihood ratio tests and confidence regions
+    for a change-point in the mean of a multivariate normal distribution".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.jjs_test(gs.load_example("nile")).pvalue < 0.01
+    True
+    """
     return with_published(_run, prepared(rows, **options), progress)
 
 

@@ -45,9 +45,34 @@ def scm_test(
 ) -> ScmResult:
     """Test for change with one matching: do too few pairs cross some split?
 
-    The splits have from `first` to `last` rows before them, by default 2 to N - 1. With N odd, the row that
-    the matching leaves out is not counted. The p-value is exact for independent rows, and otherwise comes
-    from resamples.
+    With N odd, the row that the matching leaves out is not counted. The p-value is exact for independent
+    rows, and otherwise comes from resamples.
+
+    Parameters
+    ----------
+    rows : array, DataFrame, Series, Stream or PreparedStream
+        A row for each time.
+    first, last : int
+        The fewest and the most rows before a split; by default 2 and N - 1.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+    **options
+        Those of `prepare_stream`.
+
+    Returns
+    -------
+    ScmResult
+        The p-value, and the pairs that cross each split.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.scm_test(gs.simulate_stream(40, effect=8.0).values).pvalue < 0.01
+    True
     """
     data = prepared(rows, **options)
     n = len(data.published)

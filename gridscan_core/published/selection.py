@@ -44,6 +44,30 @@ def select_variables(
 
     `pvalue` tests for any change, and every resample makes its own choice. One strongly changed variable can
     settle the choice alone, so `evidence` gives each variable a p-value that allows for all the others.
+
+    Parameters
+    ----------
+    rows : array, DataFrame, Series, Stream or PreparedStream
+        A row for each time.
+    n_keep : int
+        How many variables to choose.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+    **options
+        Those of `prepare_stream`.
+
+    Returns
+    -------
+    SelectionResult
+        The p-value, and the `evidence` for each variable.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> rows = gs.simulate_stream(40, 3, effect=0).values
+    >>> rows[20:, 1] += 9
+    >>> gs.select_variables(rows, n_keep=1).evidence.query("selected").variable.tolist()
+    ['variable 1']
     """
     data = prepared(rows, **options)
     if not data.has_variables:

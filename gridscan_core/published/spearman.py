@@ -15,10 +15,33 @@ from gridscan_core.scaling import unit_variance
 def spearman_trends(
     rows: Any, *, progress: Progress = None, **options: Unpack[StreamOptions]
 ) -> pd.DataFrame:
-    """A row per variable: Spearman's `correlation` with time, and how surprising it is.
+    """Each variable's rank correlation with time, and how surprising it is.
 
-    `pvalue` is two-sided and allows for having looked at every variable, and under dependence="auto" for
-    correlation between rows. `pvalue_independent` is the textbook one, which allows for neither.
+    Parameters
+    ----------
+    rows : array, DataFrame, Series, Stream or PreparedStream
+        A row for each time.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+    **options
+        Those of `prepare_stream`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each variable, with its `correlation`. `pvalue` is two-sided and allows for having looked at
+        every variable, and under dependence="auto" for correlation between rows. `pvalue_independent` is the
+        textbook one, which allows for neither.
+
+    References
+    ----------
+    Spearman, "The proof and measurement of association between two things".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.spearman_trends(gs.load_example("nile"))["correlation"].round(2).tolist()
+    [-0.44]
     """
     data = prepared(rows, **options)
     if not data.has_variables:

@@ -19,6 +19,28 @@ def spm_test(
     law, which is exact up to 120 rows; otherwise it comes from resamples. For the other subgraphs of
     `espm_test`, such as "relaxed", the statistic is N(N + 1)/4 plus half the sum of the pairs' gaps in time.
 
+    Parameters
+    ----------
+    rows : array, DataFrame, Series, Stream or PreparedStream
+        A row for each time.
+    subgraph : str
+        How similar rows are linked: "matching", "relaxed", "greedy", "neighbours" or "trees".
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+    **options
+        Those of `prepare_stream`.
+
+    Returns
+    -------
+    GraphResult
+        The statistic, its p-value and the subgraph.
+
+    References
+    ----------
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
     >>> spm_test([0.0, 0.1, 5.0, 5.1, 9.0, 9.1]).statistic  # 2 + 4 + 6
     12.0
     """

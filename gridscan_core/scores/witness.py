@@ -12,11 +12,29 @@ GRID_POINTS = 301
 
 
 def witness(inside: Any, outside: Any, *, bandwidth: float | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """A grid of values, and at each the mean Gaussian kernel to `inside` less that to `outside`.
+    """The witness function of the MMD: positive at values that are commoner inside.
 
-    It is positive at values that are commoner inside. Its mean inside less its mean outside is the
-    (biased) MMD². `bandwidth` is by default the median distance between unequal values of both samples.
+    It is the mean Gaussian kernel to `inside` less that to `outside`. Its mean inside less its mean outside
+    is the (biased) MMD².
 
+    Parameters
+    ----------
+    inside, outside : array
+        The two samples.
+    bandwidth : float, optional
+        By default the median distance between unequal values of both samples.
+
+    Returns
+    -------
+    grid, heights : ndarray
+        Evenly spaced values, and the function at each.
+
+    References
+    ----------
+    Gretton, Borgwardt, Rasch, Schölkopf and Smola, "A kernel two-sample test".
+
+    Examples
+    --------
     >>> grid, heights = witness([2.0, 2.0], [0.0, 0.0], bandwidth=0.1)
     >>> float(grid[heights.argmax()].round(1)), float(grid[heights.argmin()].round(1) + 0)
     (2.0, 0.0)

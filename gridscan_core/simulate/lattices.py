@@ -138,7 +138,32 @@ def population_mmd2(
     kernel: str = "gaussian",
     bandwidth: float = 1.0,
 ) -> float:
-    """MMD²[p, q] between the background and the disk of `simulate_lattice`, by quadrature, for one band."""
+    """MMD²[p, q] between the background and the disk of `simulate_lattice`, by quadrature, for one band.
+
+    Parameters
+    ----------
+    change, effect, background
+        As in `simulate_lattice`.
+    kernel : str
+        The kernel of the MMD.
+    bandwidth : float
+        Of the kernel.
+
+    Returns
+    -------
+    float
+        The population MMD².
+
+    References
+    ----------
+    Gretton, Borgwardt, Rasch, Schölkopf and Smola, "A kernel two-sample test".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> round(gs.population_mmd2(effect=0.0), 6) + 0
+    0.0
+    """
     background, normal = _background(change, effect, background), np.linspace(-6, 6, 2401)
     density = np.exp(-(normal**2) / 2) / np.exp(-(normal**2) / 2).sum()
     points = np.r_[_outside(normal, background), _inside(normal, background, change, effect)][:, None]

@@ -32,15 +32,40 @@ def simulate_stream(
     autocorrelation: float = 0.0,
     rng: Rng = 0,
 ) -> SimulatedStream:
-    """A stream that changes at row `start` (by default the middle), at once or, with `drift`, steadily.
+    """A stream with a known change. One seed gives the same noise whatever the effect.
 
-    change           "mean" moves by `effect` in all, shared equally by the variables; "spread" multiplies the
-                     standard deviation by 1 + effect; "correlation" takes every pair from 0 to `effect`
-    noise            "normal"; "mixture", where a tenth of the rows are 4 times as spread; "heavy", Student's
-                     t with 3 degrees of freedom
-    autocorrelation  of each row with the one before
+    Parameters
+    ----------
+    n_rows, n_variables : int
+        Its size.
+    change : {"mean", "spread", "correlation"}
+        What changes.
+    effect : float
+        The mean moves by this in all, shared equally by the variables. The standard deviation is multiplied
+        by 1 + effect. Every correlation goes from 0 to this.
+    start : int, optional
+        The first row of the change; by default the middle one.
+    drift : bool
+        Whether the change grows steadily up to the last row, or else comes at once.
+    noise : {"normal", "mixture", "heavy"}
+        In the mixture a tenth of the rows are 4 times as spread. Heavy noise is Student's t with 3 degrees of
+        freedom.
+    autocorrelation : float
+        Of each row with the one before.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
 
-    One seed gives the same noise whatever the effect.
+    Returns
+    -------
+    SimulatedStream
+        The `values`, and the `index` at which they change.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> made = gs.simulate_stream(100, 3)
+    >>> made.values.shape, made.index
+    ((100, 3), 50)
     """
     n = whole_number("n_rows", n_rows, MIN_ROWS, MAX_VALUES)
     p = whole_number("n_variables", n_variables, 1, min(MAX_COLUMNS, MAX_VALUES // n))

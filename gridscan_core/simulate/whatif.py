@@ -95,11 +95,35 @@ def inject_change(
     drift: bool = False,
     leave: Sequence[str] = (),
 ) -> Stream:
-    """A copy of the stream that changes at row `start`: at once, or with `drift` steadily up to the end.
+    """A copy of the stream with a change put in, to see whether it would be found.
 
-    A change in "mean" moves by `effect` times the usual spread (see `plant_disk`) in all, shared equally
-    by the variables. One in "spread" multiplies each one's spread by 1 + effect. The columns in `leave`,
-    such as known causes, stay as they are.
+    Parameters
+    ----------
+    rows : array, DataFrame, Series or Stream
+        A row for each time.
+    start : int
+        The first row of the change, counted from 0.
+    effect : float
+        A change in "mean" moves by this many usual spreads (see `plant_disk`) in all, shared equally by the
+        variables. One in "spread" multiplies each one's spread by 1 + effect.
+    change : {"mean", "spread"}
+        What changes.
+    drift : bool
+        Whether the change grows steadily up to the last row, or else comes at once.
+    leave : sequence of str
+        Columns that stay as they are, such as known causes.
+
+    Returns
+    -------
+    Stream
+        With a note that marks it as a what-if.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> changed = gs.inject_change(gs.load_example("nile"), start=70, effect=3)
+    >>> gs.verdict(gs.detect_changes(changed)).headline.startswith("What if:")
+    True
     """
     sample = Sample.of(as_stream(rows))
     moved = np.isin(sample.names, split_columns(sample.stream, leave, "leave")[0].columns)

@@ -13,12 +13,32 @@ HEADROOM = 2.0**12  # how far the ceiling stands above a weight that the matchin
 
 
 def matching_ensemble(distances: Any, size: int | None = None, *, progress: Progress = None) -> np.ndarray:
-    """The first `size` orthogonal minimum-weight matchings; by default all N // 2 that are sure to exist.
+    """Orthogonal minimum-weight matchings: each is the lightest that shares no pair with those before.
 
-    Returns row numbers of shape (size, N // 2, 2). Each pair has its smaller row first, and the pairs are
-    sorted. With N odd each matching leaves out one row, never the same one twice. Between equally light
-    matchings the choice depends on the order of the rows; the stream tests shuffle them first.
+    With N odd each matching leaves out one row, never the same one twice. Between equally light matchings the
+    choice depends on the order of the rows; the stream tests shuffle them first.
 
+    Parameters
+    ----------
+    distances : array
+        A symmetric N × N matrix.
+    size : int, optional
+        How many matchings; by default all N // 2 that are sure to exist.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    ndarray
+        Row numbers of shape (size, N // 2, 2). Each pair has its smaller row first, and the pairs are sorted.
+
+    References
+    ----------
+    Edmonds, "Paths, trees, and flowers".
+    Ruth and Koyak, "Nonparametric tests for homogeneity based on non-bipartite matching".
+
+    Examples
+    --------
     >>> import gridscan_core as gs
     >>> gs.matching_ensemble([[0, 1, 5, 4], [1, 0, 3, 7], [5, 3, 0, 1], [4, 7, 1, 0]]).tolist()
     [[[0, 1], [2, 3]], [[0, 3], [1, 2]]]

@@ -18,6 +18,23 @@ def ensemble_structure(ensemble: Subgraph) -> EnsembleStructure:
     """The cycles of two matchings and the triangles of three, for the `subgraph` of an ESPM result.
 
     With an odd number of rows, the two that were left out end one path, which is not listed.
+
+    Parameters
+    ----------
+    ensemble : Subgraph
+        At least three matchings.
+
+    Returns
+    -------
+    EnsembleStructure
+        The `cycles`, and the number of `triangles`.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> espm = gs.espm_test(gs.simulate_stream(20, 2).values)
+    >>> sum(map(len, gs.ensemble_structure(espm.subgraph).cycles))
+    20
     """
     import networkx as nx
 

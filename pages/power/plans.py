@@ -44,7 +44,7 @@ SWEEPS = {
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Plan:
+class StudyPlan:
     simulate: Callable[..., Any]
     prepare: Callable[..., Any] | None = None
     tests: dict[str, Contender]
@@ -64,7 +64,7 @@ class Plan:
         return repr((self.source, list(self.tests), self.settings))
 
 
-def series_plan() -> Plan | None:
+def series_plan() -> StudyPlan | None:
     """Draws its controls where it is called. None while an upload is awaited."""
     if (origin := _noise_choice("stream", NOISES)) is None:
         return None
@@ -73,7 +73,7 @@ def series_plan() -> Plan | None:
         noise: StreamNoise = run(step := Step("noise", gs.stream_noise, (origin,)), "Studying the noise")
         change, _, meaning = _change("own_series", "What changes", STREAM_CHANGES, origin)
         rows = len(noise.data.sample.rows)
-        return Plan(
+        return StudyPlan(
             simulate=partial(_changed_series, noise),
             prepare=prepare,
             along="effect",
@@ -101,7 +101,7 @@ def series_plan() -> Plan | None:
         tests = chosen_tests("series", SERIES_TESTS, fixed.get("n_rows", SWEEPS["n_rows"][-1]))
     sizes = [counted(fixed[f"n_{what}s"], what) for what in ("row", "variable") if f"n_{what}s" in fixed]
     scene = f"Each run is a new series of {' and '.join(sizes)} that changes halfway."
-    return Plan(
+    return StudyPlan(
         simulate=gs.simulate_stream,
         prepare=prepare,
         tests=tests,
@@ -112,7 +112,7 @@ def series_plan() -> Plan | None:
     )
 
 
-def grid_plan() -> Plan | None:
+def grid_plan() -> StudyPlan | None:
     if (origin := _noise_choice("lattice", BACKGROUNDS)) is None:
         return None
     own = isinstance(origin, Step)
@@ -128,7 +128,7 @@ def grid_plan() -> Plan | None:
         fixed["radius"] = slider("Radius, in cells", "power_radius", (1, 24), 8, 1)
     if isinstance(origin, Step):
         noise: LatticeNoise = run(step := Step("noise", gs.lattice_noise, (origin,)), "Studying the noise")
-        return Plan(
+        return StudyPlan(
             simulate=partial(_changed_grid, noise),
             along=along,
             settings=_settings(prefix, fixed, along, OWN_LIMITS, len(noise.cells)),
@@ -151,7 +151,7 @@ def grid_plan() -> Plan | None:
         settings = _settings(prefix, fixed, along, (GRID_REACH[change], most), side**2)
         tests = chosen_tests("grid", GRID_TESTS, side**2)
     scene = f"Each run is a new grid of {side} × {side} cells, with a disk at a random place."
-    return Plan(
+    return StudyPlan(
         simulate=gs.simulate_lattice,
         tests=tests,
         along=along,

@@ -11,7 +11,7 @@ from gridscan_core.report.verdicts.words import amount, listed
 from pages.common.charts import chart
 from pages.common.text import plain
 from pages.power.methods import Contender, glossary
-from pages.power.plans import Plan
+from pages.power.plans import StudyPlan
 
 AXES = {
     "effect": "Effect: the size of the change",
@@ -30,7 +30,7 @@ FEWEST, ROUGH = 4, 30  # runs a point: from which there is an answer, and up to 
 MOST_UNITS = 3
 
 
-def show_study(plan: Plan, alpha: float, goal: float, results: pd.DataFrame) -> None:
+def show_study(plan: StudyPlan, alpha: float, goal: float, results: pd.DataFrame) -> None:
     quiet = results[results["effect"] == 0]
     curves = results if plan.along == "effect" and not plan.log_axis else results.drop(quiet.index)
     runs = int(results["runs"].min())
@@ -76,7 +76,7 @@ def show_tests(tests: dict[str, Contender], results: pd.DataFrame) -> None:
     )
 
 
-def _smallest(plan: Plan, curves: pd.DataFrame, goal: float) -> tuple[str, list[str]]:
+def _smallest(plan: StudyPlan, curves: pd.DataFrame, goal: float) -> tuple[str, list[str]]:
     first, *others = gs.smallest_detectable(curves, plan.along, power=goal).itertuples()
     (phrase, digits), least, most = AMOUNTS[plan.along], curves[plan.along].min(), curves[plan.along].max()
 
@@ -106,7 +106,7 @@ def _in_units(effect: float, units: dict[str, float]) -> str:
     return f"In the data's own units, {effect:.2f} is {listed(named)}{', all at once' * (len(moves) > 1)}."
 
 
-def _ends(plan: Plan, curves: pd.DataFrame) -> str:
+def _ends(plan: StudyPlan, curves: pd.DataFrame) -> str:
     name = next(iter(plan.tests))
     few, *_, many = curves[curves["test"] == name].to_dict("records")
     noun = "variables" if plan.along == "n_variables" else "value in each cell"

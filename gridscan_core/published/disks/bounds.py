@@ -23,10 +23,33 @@ class ErrorBounds:
 def error_bounds(
     n: int, *, threshold: float, mmd2: float, min_size: int, max_size: int | None = None, eta: float = 0.0
 ) -> ErrorBounds:
-    """Theorem 1 for n × n cells. `max_size` defaults to the largest disk that fits.
+    """The bounds of the paper's Theorem 1 on false alarms and misses.
 
-    Consistency needs some `eta` above 0; the default gives the limit that D_min must exceed.
+    Parameters
+    ----------
+    n : int
+        The side of the lattice, in cells.
+    threshold : float
+        Of the largest MMD².
+    mmd2 : float
+        The population MMD² between the disk and the rest.
+    min_size, max_size : int
+        The cells of the smallest and the largest disk; by default the largest that fits.
+    eta : float
+        Consistency needs some value above 0. The default gives the limit that the smallest disk must exceed.
 
+    Returns
+    -------
+    ErrorBounds
+        The bounds, and the least size of disk that they ask for.
+
+    References
+    ----------
+    Zou, Liang and Poor, "Nonparametric detection of an anomalous disk over a two-dimensional lattice
+    network".
+
+    Examples
+    --------
     >>> import gridscan_core as gs
     >>> bounds = gs.error_bounds(100, threshold=0.1, mmd2=0.2, min_size=500)
     >>> round(bounds.least_size), bounds.cells, bounds.empty

@@ -131,10 +131,39 @@ def mmd_map(
     bandwidth: float | None = None,
     clip: bool = False,
 ) -> np.ndarray:
-    """The unbiased MMD² between the disk at each centre and the rest; NaN where the disk sticks out.
+    """The unbiased MMD² between the disk at each centre and the rest.
 
-    With `clip`, a disk that sticks out counts the cells it still holds. `bandwidth` is in the data's units;
-    by default it is the median distance between unequal cells, with several bands put on one scale first.
+    Parameters
+    ----------
+    values : array or Lattice
+        The cells, with NaN where one is missing.
+    radius : float
+        In cells.
+    kernel : str
+        The kernel of the MMD.
+    bandwidth : float, optional
+        In the data's units. By default it is the median distance between unequal cells, with several bands
+        put on one scale first.
+    clip : bool
+        Whether a disk that sticks out counts the cells that it still holds, or else gives NaN.
+
+    Returns
+    -------
+    ndarray
+        A value for each cell.
+
+    References
+    ----------
+    Zou, Liang and Poor, "Nonparametric detection of an anomalous disk over a two-dimensional lattice
+    network".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> import numpy as np
+    >>> grid = gs.simulate_lattice((24, 24), effect=4, radius=4, center=(15, 6)).values
+    >>> divmod(int(np.nanargmax(gs.mmd_map(grid, radius=4))), 24)
+    (15, 6)
     """
     cells = Cells.of(values)
     rows, cols = cells.valid.shape

@@ -57,13 +57,52 @@ def max_mmd_test(
     rng: Rng = 0,
     progress: Progress = None,
 ) -> MaxMmdResult:
-    """The paper's test, over every disk of whole radius that holds `min_size` to `max_size` cells.
+    """The paper's test: the largest MMD² between a disk of whole radius and the rest.
 
     Small disks are noisy and usually win this maximum, so prefer `scan_lattice` for finding things.
 
-    threshold    a number; "permutation", for level `alpha`; "corollary1", which is (1 - `delta`) times the
-                 known population `mmd2`; or "corollary2", which is 1 / log(n) on n × n cells
-    n_resamples  may be 0, unless the threshold is "permutation"
+    Parameters
+    ----------
+    values : array or Lattice
+        The cells, with NaN where one is missing.
+    min_size, max_size : int
+        The cells of the smallest and the largest disk.
+    kernel : str
+        The kernel of the MMD.
+    bandwidth : float, optional
+        Of the kernel, as in `mmd_map`.
+    threshold : float or str
+        A number; "permutation", for level `alpha`; "corollary1", which is (1 - `delta`) times `mmd2`; or
+        "corollary2", which is 1 / log(n) on n × n cells.
+    mmd2, delta : float
+        For Corollary 1: the known population MMD², and the share of it that is given up.
+    alpha : float
+        The accepted chance of a false alarm.
+    dependence : {"auto", "none"}
+        Whether the resamples keep the likeness of neighbouring cells.
+    n_resamples : int
+        It may be 0, unless the threshold is "permutation".
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    MaxMmdResult
+        The statistic, the threshold and the maximising disk.
+
+    References
+    ----------
+    Zou, Liang and Poor, "Nonparametric detection of an anomalous disk over a two-dimensional lattice
+    network".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> grid = gs.simulate_lattice((24, 24), effect=4, radius=4, center=(15, 6)).values
+    >>> gs.max_mmd_test(grid, min_size=40, n_resamples=99).pvalue
+    0.01
     """
     cells, seed = Cells.of(values), Seed.of(rng)
     choice("dependence", dependence, ("auto", "none"))

@@ -34,10 +34,43 @@ def simulate_risk(
     rng: Rng = 0,
     progress: Progress = None,
 ) -> pd.DataFrame:
-    """The risk of equation (2) under Corollary 1's threshold, beside Theorem 1's bounds.
+    """The risk of the paper's equation (2) under Corollary 1's threshold, beside Theorem 1's bounds.
 
-    A row for each lattice side n and each radius of the smallest disk searched. The miss rate is that of
-    the disk that is hardest to find: the smallest, in a corner, where the fewest other disks overlap it.
+    The miss rate is that of the disk that is hardest to find: the smallest, in a corner, where the fewest
+    other disks overlap it.
+
+    Parameters
+    ----------
+    sides : sequence of int
+        Of the lattices.
+    radii : sequence of int
+        Of the smallest disk that is searched.
+    change, effect
+        As in `simulate_lattice`.
+    delta : float
+        As in `max_mmd_test`.
+    runs : int
+        How many data sets are simulated.
+    rng : int or numpy.random.Generator
+        The source of the random draws.
+    progress : callable, optional
+        Told the share of the work that is done. Raising from it stops the work.
+
+    Returns
+    -------
+    DataFrame
+        A row for each side and radius.
+
+    References
+    ----------
+    Zou, Liang and Poor, "Nonparametric detection of an anomalous disk over a two-dimensional lattice
+    network".
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> len(gs.simulate_risk([16], [2, 3], runs=4))
+    2
     """
     mmd2, seed = population_mmd2(change=change, effect=effect), Seed.of(rng)
     if mmd2 < 1e-9:
