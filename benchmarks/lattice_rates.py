@@ -123,6 +123,12 @@ def ragged_strip(rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     return field(rng, 2, shape=(40, 8)) + mask * rng.uniform(4, 9, mask.shape), mask
 
 
+def ragged_blob(rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+    """As on a wafer: a tenth of the cells fail, in small clumps, and most of those in the blob."""
+    mask = np.hypot(ROWS - N / 2, COLS - N / 2) + 2 * field(rng, 3) < 6
+    return field(rng, 1) + 2 * mask > 1.3, mask
+
+
 def two_humps(rng: Rng) -> Callable[[np.ndarray], np.ndarray]:
     return lambda v: rng.choice([-0.97, 0.97], v.size) + 0.243 * v
 
@@ -148,6 +154,7 @@ ANOMALIES: dict[str, Callable[[Rng], tuple[np.ndarray, np.ndarray]]] = {
         rng, 1, lambda v: v + rng.uniform(2, 8, v.size), field(rng, 2)
     ),
     "40 × 8, range 2, ragged strip, +4 to +9": ragged_strip,
+    "range 1, yes or no, ragged blob": ragged_blob,
     "woven, mean +0.8, radius 6": lambda rng: planted(
         rng, 6, lambda v: v + 0.8, rng.normal(size=(N, N)) + woven(rng)
     ),
@@ -287,8 +294,8 @@ MECHANISMS = [
     ("shapes but the disk", f"{SCAN}.scan.SHAPES", {"disk": SHAPES["disk"]}, "line, +1.2, 28 long"),
     ("the MMD", f"{SCAN}.evidence._kernel_features", lambda *_: None, "two humps, radius 10"),
     ("suspects", f"{SCAN}.fitted.MOST_SUSPECTS", 0, "range 0.8, mean +1, radius 8"),
-    ("Wald's statistic", f"{SCAN}.suspects.WALD", np.inf, "40 × 8, range 2, ragged strip, +4 to +9"),
-    ("the price of a hill", f"{SCAN}.suspects.HILL", 0, "range 6 under noise of twice its spread"),
+    ("Wald's statistic", f"{SCAN}.suspects.WALD", np.inf, "range 1, yes or no, ragged blob"),
+    ("the price of a hill", f"{SCAN}.suspects.HILL", 0, "blurred plus range 10"),
     ("the curve", f"{NULL}.margin.STRAIGHT", np.inf, "range 3 by 1, lognormal"),
     ("latent values", f"{NULL}.model.FEW", np.inf, "range 2, yes or no"),
     ("grain", f"{NULL}.margin.GRAIN", 0, "blurred, σ = 3"),
