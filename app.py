@@ -1,8 +1,13 @@
 """The dashboard's navigation. Run it with `streamlit run app.py`."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from threading import Thread
+
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
+from gridscan_core.warm_up import warm_up
 from pages.common.look import set_look
 from pages.common.messages import refusals
 from pages.common.running import release_unshown, reserve_status
@@ -49,5 +54,12 @@ def main() -> None:
         page.run()
 
 
+@asynccontextmanager
+async def lifespan(server: object) -> AsyncIterator[None]:
+    Thread(target=warm_up, daemon=True).start()
+    async with ending_visits(server):
+        yield
+
+
 # A function, not a script: otherwise Streamlit's own router would serve the `pages` folder.
-app = st.App(main, lifespan=ending_visits)
+app = st.App(main, lifespan=lifespan)

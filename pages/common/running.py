@@ -15,7 +15,7 @@ from pages.common.cache import Cache
 
 TICK = 0.05  # seconds between looks at whether a control has changed
 PATIENCE = 0.4  # seconds before a bar is shown
-COMPILING = "Compiling the fast routines for this computer. This happens once, and takes up to half a minute."
+COMPILING = "Compiling the fast routines for this computer. This happens once, and takes up to a minute."
 STATUS_STYLE = """<style>
 .st-key-progress { position: fixed; z-index: 1000000; bottom: 1rem; right: 1rem; width: min(26rem, 88vw); }
 .st-key-progress .stProgress { padding: 1rem; border: 1px solid; border-radius: 8px; background: Canvas; }

@@ -29,7 +29,7 @@ def note_visit() -> None:
 
 @asynccontextmanager
 async def ending_visits(_: object) -> AsyncIterator[None]:
-    """The app's lifespan."""
+    """For as long as the app is served."""
     watch = asyncio.create_task(_watch(st.get_option("server.disconnectedSessionTTL")))
     yield
     watch.cancel()
