@@ -1,12 +1,14 @@
 """Find anomalies in grids and changes in series, without assuming a distribution.
 
-Start with `scan_lattice` for a grid, `scan_map` for cases at places and `detect_changes` for a series.
+Start with `scan_lattice` for a grid, `scan_map` for cases at places, `detect_changes` for a series and
+`compare_groups` for groups of rows.
 """
 
 from gridscan_core.analyses.grids.probe import ProbeResult, probe_disk
 from gridscan_core.analyses.grids.region import Region
 from gridscan_core.analyses.grids.result import ScanResult, Stripe
 from gridscan_core.analyses.grids.scan import scan_lattice
+from gridscan_core.analyses.groups import Contrast, GroupPair, GroupsResult, compare_groups
 from gridscan_core.analyses.maps.result import Cluster, MapResult
 from gridscan_core.analyses.maps.scan import scan_map
 from gridscan_core.analyses.series import Change, ChangesResult, Spike, Story, detect_changes
@@ -40,7 +42,8 @@ from gridscan_core.published.scm import scm_test
 from gridscan_core.published.selection import select_variables
 from gridscan_core.published.spearman import spearman_trends
 from gridscan_core.published.spm import spm_test
-from gridscan_core.published.two_samples import crossmatch_test, mst_test
+from gridscan_core.published.two_samples import TwoSampleResult, crossmatch_test, mst_test
+from gridscan_core.report.exports import notebook as _notebook  # noqa: F401 (gives results their pictures)
 from gridscan_core.report.exports.report import findings, save_report
 from gridscan_core.report.verdicts import Verdict, verdict
 from gridscan_core.scores.witness import witness
@@ -60,6 +63,9 @@ __all__ = [
     "Change",
     "ChangesResult",
     "Cluster",
+    "Contrast",
+    "GroupPair",
+    "GroupsResult",
     "InputError",
     "Lattice",
     "MapResult",
@@ -73,12 +79,14 @@ __all__ = [
     "Stream",
     "StreamMonitor",
     "Stripe",
+    "TwoSampleResult",
     "Variation",
     "Verdict",
     "__version__",
     "bridge_critical_value",
     "bridge_pvalue",
     "column_groups",
+    "compare_groups",
     "crossmatch_test",
     "detect_changes",
     "ensemble_structure",

@@ -73,14 +73,14 @@ def _rank_z(a: np.ndarray, b: np.ndarray) -> float:
     return _z(*np.split(normal_scores(np.concatenate([a, b])), [len(a)]))
 
 
-def _is_wild(values: np.ndarray) -> bool:
+def is_wild(values: np.ndarray) -> bool:
     """Whether a few extreme values would decide the mean and the standard deviation."""
     width = np.ptp(np.quantile(values, [0.1, 0.9]))
     return bool(0 < width < np.abs(values - np.median(values)).max() / np.sqrt(len(values)))
 
 
 def _level(a: np.ndarray, b: np.ndarray, name: str, z: float) -> Difference:
-    if _is_wild(a) or _is_wild(b) or (b.mean() - a.mean()) * z < 0:
+    if is_wild(a) or is_wild(b) or (b.mean() - a.mean()) * z < 0:
         before, after = float(np.median(a)), float(np.median(b))
         return Difference("level", (name,), "median", before, after, z * ((after - before) * z > 0))
     return Difference("level", (name,), "mean", float(a.mean()), float(b.mean()), z)
@@ -93,7 +93,7 @@ def _has_spread(a: np.ndarray, b: np.ndarray) -> bool:
 
 def _spread(a: np.ndarray, b: np.ndarray, name: str, worth: float) -> Difference:
     away = [np.abs(side - np.median(side)) for side in (a, b)]
-    if _is_wild(a) or _is_wild(b):
+    if is_wild(a) or is_wild(b):
         measure, z = "interquartile range", _rank_z(*away)
         before, after = (float(np.ptp(np.quantile(side, [0.25, 0.75]))) for side in (a, b))
     else:

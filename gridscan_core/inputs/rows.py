@@ -36,6 +36,22 @@ def as_stream(rows: Any) -> Stream:
     )
 
 
+def check_values(stream: Stream, most_columns: int = MAX_COLUMNS) -> None:
+    """Refuse a stream that is too large or too small to test, or that holds an infinite value."""
+    values = stream.values
+    if values.shape[1] > most_columns or values.size > MAX_VALUES:
+        raise InputError(
+            f"A stream can have {most_columns:,} variables and {MAX_VALUES:,} values in all, and this "
+            f"one has {values.shape[1]:,} and {values.size:,}. Choose fewer columns or rows."
+        )
+    if len(values) < MIN_ROWS or not values.shape[1]:
+        raise InputError(
+            f"At least {MIN_ROWS} rows of numbers are needed; these data have shape {values.shape}."
+        )
+    if np.isinf(values).any():
+        raise InputError("The stream holds an infinite value. Correct it, or mark it as missing (NaN).")
+
+
 def order_key(values: np.ndarray) -> int:
     """A number to seed the breaking of ties with. It depends on the order of `values`, not on their units.
 
@@ -58,17 +74,7 @@ class Sample:
     @classmethod
     def of(cls, stream: Stream) -> "Sample":
         values = stream.values
-        if values.shape[1] > MAX_COLUMNS or values.size > MAX_VALUES:
-            raise InputError(
-                f"A stream can have {MAX_COLUMNS:,} variables and {MAX_VALUES:,} values in all, and this "
-                f"one has {values.shape[1]:,} and {values.size:,}. Choose fewer columns or rows."
-            )
-        if len(values) < MIN_ROWS or not values.shape[1]:
-            raise InputError(
-                f"At least {MIN_ROWS} rows of numbers are needed; these data have shape {values.shape}."
-            )
-        if np.isinf(values).any():
-            raise InputError("The stream holds an infinite value. Correct it, or mark it as missing (NaN).")
+        check_values(stream)
         columns = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
         gaps = np.isnan(values)[:, columns]
         dense = _dense(gaps)

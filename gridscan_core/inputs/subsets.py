@@ -9,59 +9,62 @@ import numpy as np
 from gridscan_core.checks import choice, whole_number
 from gridscan_core.data import Stream
 from gridscan_core.errors import InputError
+from gridscan_core.inputs.labels import column_labels, column_names
 from gridscan_core.inputs.rows import as_stream
+from gridscan_core.inputs.table import unpivot
 
 
 def split_groups(rows: Any, start: int) -> np.ndarray:
-    """Labels for a two-sample test: "before" up to row `start`, and "after" from it on.
+    """Labels that split a series in two, for `compare_groups` or a two-sample test.
 
     Parameters
     ----------
     rows : array, DataFrame, Series or Stream
         A row for each time.
     start : int
-        The first row of the second group, counted from 0.
+        The first row of the second group.
 
     Returns
     -------
-    ndarray
-        A label for each row.
+    numpy.ndarray
+        "before" up to row `start`, and "after" from it on.
 
     Examples
     --------
     >>> import gridscan_core as gs
-    >>> gs.split_groups([3.1, 2.7, 5.2, 6.0], 2).tolist()
-    ['before', 'before', 'after', 'after']
+    >>> gs.split_groups([3.0, 1.0, 4.0], 2).tolist()
+    ['before', 'before', 'after']
     """
     count = len(as_stream(rows).values)
     return np.where(np.arange(count) < whole_number("start", start, 1, count - 1), "before", "after")
 
 
 def column_groups(stream: Any, column: str, first: str, second: str) -> np.ndarray:
-    """Labels for a two-sample test, from one of `stream.groups`. Rows of any other group get none.
+    """Labels for two of the groups in a column, for `compare_groups` or a two-sample test.
 
     Parameters
     ----------
     stream : Stream or DataFrame
-        With a column of text.
+        The table.
     column : str
-        That column's name.
+        A column of the table that was read: text, or codes such as 0 and 1.
     first, second : str
-        The two groups to compare.
+        Two of its labels.
 
     Returns
     -------
-    ndarray
-        A label, or None, for each row.
+    numpy.ndarray
+        A label for each row of that table. Rows of any other group get None.
 
     Examples
     --------
     >>> import gridscan_core as gs
     >>> import pandas as pd
-    >>> table = pd.DataFrame({"site": ["a", "b", "c"], "flow": [1.5, 2.5, 0.5]})
-    >>> gs.column_groups(table, "site", "a", "b").tolist()
-    ['a', 'b', None]
+    >>> rows = pd.DataFrame({"dose": [0, 1, 2, 0], "pulse": [61.5, 70.2, 66.0, 58.1]})
+    >>> gs.column_groups(rows, "dose", "0", "2").tolist()
+    ['0', None, '2', '0']
     """
+    first, second = str(first), str(second)
     labels = _labels(stream, column)
     if first == second:
         raise InputError("Choose two different groups to compare.")
@@ -73,19 +76,19 @@ def column_groups(stream: Any, column: str, first: str, second: str) -> np.ndarr
 
 
 def group_names(stream: Any, column: str) -> list[str]:
-    """The labels in a column of `stream.groups` that two rows or more have, the commonest first."""
+    """The labels in a column that two rows or more have, the commonest first."""
     labels = [label for label in _labels(stream, column) if isinstance(label, str) and label]
     counts = Counter(labels)
     return sorted((name for name in counts if counts[name] > 1), key=lambda name: (-counts[name], name))
 
 
 def _labels(stream: Any, column: str) -> np.ndarray:
-    groups = as_stream(stream).groups
-    if not groups:
+    rows = unpivot(as_stream(stream))
+    if not rows.groups and column not in column_names(rows):
         raise InputError(
             "These data have no column of labels. Add one, or compare the rows before and after a split."
         )
-    return np.asarray(groups[choice("column", column, groups)], object)
+    return column_labels(rows, choice("column", column, column_names(rows)), "column")
 
 
 def every_nth(rows: Any, step: int) -> Stream:

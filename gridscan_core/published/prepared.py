@@ -209,6 +209,23 @@ def prepare_stream(
     )
 
 
+def filtered_around(plain: PreparedStream, second: np.ndarray) -> PreparedStream:
+    """Rows in two groups, with their memory filtered out and the difference between the groups left in.
+
+    The filter is fitted with the group as a known cause, or it would take the difference for memory or for a
+    cycle. That difference is then put back, at the size that it has after the filter.
+    """
+    contrast = second - second.mean()
+    model = _model(plain, contrast[None], independent=False)
+    if model.is_exchangeable:
+        return plain
+    gains = [np.linalg.norm(each.fit.noise.memory.whiten(contrast)) for each in model.variables]
+    kept = np.minimum(np.array(gains) / np.linalg.norm(contrast), 1) if model.has_memory else 1.0
+    plain = replace(plain, fitted=model)
+    metric = plain.metric if plain.has_variables else "euclidean"
+    return replace(plain, values=model.filtered + kept * model.explained, metric=metric, unfiltered=plain)
+
+
 def _model(
     data: PreparedStream, causes: np.ndarray, *, independent: bool, progress: Progress = None
 ) -> Model:

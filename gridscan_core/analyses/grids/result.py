@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from gridscan_core.analyses.grids.evidence import Evidence
 from gridscan_core.analyses.grids.region import Region
+from gridscan_core.display import Displayed
 from gridscan_core.engine.calibrate import NullModel
 from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.inputs.cells import Cells
@@ -129,7 +130,7 @@ def _continues(stripe: Stripe, regions: tuple[Region, ...]) -> bool:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ScanResult:
+class ScanResult(Displayed):
     """What `scan_lattice` found.
 
     Attributes

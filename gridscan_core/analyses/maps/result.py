@@ -8,6 +8,7 @@ import numpy as np
 from gridscan_core.analyses.maps.plan import Cylinder, Plan
 from gridscan_core.candidates.nearest import SHAPES
 from gridscan_core.differences import Difference, differences
+from gridscan_core.display import Displayed
 from gridscan_core.nulls.maps.mixed import Variation
 from gridscan_core.nulls.maps.outcomes import Outcomes
 from gridscan_core.places import Places
@@ -77,7 +78,7 @@ class Cluster:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class MapResult:
+class MapResult(Displayed):
     """The result of `scan_map`.
 
     Attributes

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gridscan_core.differences import Difference
+from gridscan_core.display import Displayed
 from gridscan_core.piecewise.allowance import Allowance
 from gridscan_core.published.results import StreamResult
 
@@ -47,7 +48,7 @@ class Story:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ChangesResult(StreamResult):
+class ChangesResult(StreamResult, Displayed):
     """`statistic` is the most surprising of all that was tried, in null standard deviations."""
 
     changes: tuple[Change, ...]  # the significant ones, in time order; empty just when pvalue > alpha

@@ -16,6 +16,7 @@ from gridscan_core.report.exports.contents import Contents, File, contents
 from gridscan_core.version import __version__
 
 TITLE = "An analysis"  # where the data have no name
+OFFLINE = {"displaylogo": False, "showSendToCloud": False}  # no button that leads to another host
 
 
 def save_report(result: Any, path: str | PathLike[str], *, title: str = TITLE, **shown: Any) -> None:
@@ -33,8 +34,9 @@ def save_report(result: Any, path: str | PathLike[str], *, title: str = TITLE, *
         What to draw, if not what the page first shows. For a grid: a `band` by name, a `region` by number,
         `planted` disks as (centre, radius), and a `probe`. For a map: a `region`, and `planted` clusters as
         (centre, size). For a series: the `subgraph`, or an `espm` result
-        on it, the `level` of the matching, two variables as `axes`, and the `planted` row. For two samples:
-        `alpha` and `axes`.
+        on it, the `level` of the matching, two variables as `axes`, and the `planted` row. For groups: the
+        `variables`, and the result of a tree or cross-match test as `links`.
+        For a tree or cross-match test: `alpha` and `axes`.
 
     Examples
     --------
@@ -50,7 +52,7 @@ def save_report(result: Any, path: str | PathLike[str], *, title: str = TITLE, *
 
 
 def findings(result: Any) -> pd.DataFrame:
-    """The table of regions or changes that the page shows, with every digit.
+    """The table of regions, changes or differences that the page shows, with every digit.
 
     Parameters
     ----------
@@ -130,7 +132,7 @@ def _drawn(figure: go.Figure, name: str) -> str:
     return go.Figure(figure, layout_template="plotly_white").to_html(
         full_html=False,
         include_plotlyjs=False,
-        config={"displaylogo": False, "showSendToCloud": False},  # no button that leads to another host
+        config=OFFLINE,
         default_height=figure.layout.height or 450,
         div_id=name,
     )

@@ -3,22 +3,26 @@
 from dataclasses import replace
 
 from gridscan_core.analyses.grids.result import ScanResult
+from gridscan_core.analyses.groups import GroupsResult
 from gridscan_core.analyses.maps.result import MapResult
 from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.errors import InputError
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.changes import changes_verdict
+from gridscan_core.report.verdicts.groups import groups_verdict
 from gridscan_core.report.verdicts.maps import map_verdict
 from gridscan_core.report.verdicts.regions import scan_verdict
 from gridscan_core.report.verdicts.samples import samples_verdict
-from gridscan_core.report.verdicts.scope import lattice_scope, map_scope, stream_scope
+from gridscan_core.report.verdicts.scope import groups_scope, lattice_scope, map_scope, stream_scope
 from gridscan_core.report.verdicts.words import Verdict
 from gridscan_core.simulate.whatif import what_if
 
 __all__ = ["Verdict", "verdict"]
 
 
-def verdict(result: ScanResult | MapResult | ChangesResult | TwoSampleResult, alpha: float = 0.05) -> Verdict:
+def verdict(
+    result: ScanResult | MapResult | ChangesResult | GroupsResult | TwoSampleResult, alpha: float = 0.05
+) -> Verdict:
     """The result in words. `alpha` is for the two-sample tests; the other results have their own."""
     if isinstance(result, ScanResult):
         cells = result.cells
@@ -29,13 +33,16 @@ def verdict(result: ScanResult | MapResult | ChangesResult | TwoSampleResult, al
     if isinstance(result, ChangesResult):
         sample = result.data.sample
         return _marked(changes_verdict(result), sample.stream.notes, stream_scope(sample))
+    if isinstance(result, GroupsResult):
+        return _marked(groups_verdict(result), result.data.stream.notes, groups_scope(result.data))
     if isinstance(result, TwoSampleResult):
         sample = result.data.sample
         return _marked(
             samples_verdict(result, alpha), sample.stream.notes, stream_scope(sample, in_order=False)
         )
     raise InputError(
-        "verdict takes the result of scan_lattice, scan_map, detect_changes, mst_test or crossmatch_test."
+        "verdict takes the result of scan_lattice, scan_map, detect_changes, compare_groups, mst_test or "
+        "crossmatch_test."
     )
 
 

@@ -4,18 +4,14 @@ from gridscan_core.checks import number
 from gridscan_core.differences import differences
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.verdicts.changes import dependence_text
-from gridscan_core.report.verdicts.words import Verdict, differences_text, p_text, surprise
+from gridscan_core.report.verdicts.words import Verdict, differences_text, listed, p_text, surprise
 
 
 def samples_verdict(result: TwoSampleResult, alpha: float = 0.05) -> Verdict:
     number("alpha", alpha, 0, 1)
     first, second = (f"“{name}”" for name in result.names)
     p, data = p_text(result.pvalue), result.data
-    joining = {0: "none joins", 1: "one joins"}.get(int(result.statistic), f"{result.statistic:,.0f} join")
-    links = (
-        f"Of {len(result.subgraph.edges):,} links between similar rows, {joining} the two groups; about "
-        f"{result.expected:,.0f} would if the groups were alike."
-    )
+    links = _links(result, "the two groups")
     chance = surprise(result.pvalue, "this few, or fewer,", len(result.null_distribution))
     dependence = dependence_text(data, result.pvalue, result.pvalue_independent, alpha)
     details: tuple[str, ...]
@@ -26,6 +22,24 @@ def samples_verdict(result: TwoSampleResult, alpha: float = 0.05) -> Verdict:
         )
     details = links, chance, *_how(result)
     return Verdict("found", f"{first} and {second} differ ({p}).", details, dependence)
+
+
+def links_summary(result: TwoSampleResult) -> str:
+    """The count and its p-value with no verdict, to stand beside that of `compare_groups`."""
+    sample, groups = result.data.sample, "“{}” and “{}”".format(*result.names)
+    sparse = f" Left out for too many gaps: {listed(sample.sparse)}." * bool(sample.sparse)
+    return (
+        f"{_links(result, groups).removesuffix('.')} ({p_text(result.pvalue)}, on {len(sample.rows):,} "
+        f"rows). This test can see a difference of any kind, but only a fairly large one.{sparse}"
+    )
+
+
+def _links(result: TwoSampleResult, groups: str) -> str:
+    joining = {0: "none joins", 1: "one joins"}.get(int(result.statistic), f"{result.statistic:,.0f} join")
+    return (
+        f"Of {len(result.subgraph.edges):,} links between similar rows, {joining} {groups}; about "
+        f"{result.expected:,.0f} would if the groups were alike."
+    )
 
 
 def _how(result: TwoSampleResult) -> list[str]:

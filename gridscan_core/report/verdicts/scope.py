@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gridscan_core.data import Lattice
+from gridscan_core.inputs.grouped import Grouped
 from gridscan_core.inputs.rows import Sample
 from gridscan_core.io.log import counted
 from gridscan_core.places import Places
@@ -25,7 +26,17 @@ def stream_scope(sample: Sample, *, in_order: bool = True) -> str:
     is_timed = in_order and not stream.ordering and has_times and first and last
     span = f" from {first} to {last}" if is_timed else ""
     tested = f"Tested: {_names([stream.columns[j] for j in sorted(sample.columns)])}, in {rows}{span}."
-    return " ".join(filter(None, [tested, gaps, stream.ordering * in_order, *stream.caveats]))
+    if sample.sparse and not in_order:
+        gaps += f" Left out for too many gaps: {_names(list(sample.sparse))}."
+    return " ".join(filter(None, [tested, gaps.strip(), stream.ordering * in_order, *stream.caveats]))
+
+
+def groups_scope(data: Grouped) -> str:
+    sizes = [f"{size:,} in “{name}”" for name, size in zip(data.names, data.sizes, strict=True)]
+    rows = counted(len(data.codes), "row") + f" ({', '.join(sizes)})" * (len(sizes) <= MOST_LISTED)
+    tested = f"Tested: {_names(list(data.variables))}, in {rows}"
+    paired = f", paired by {data.paired_by}" if data.paired_by else ""
+    return " ".join([f"{tested}{paired}.", *data.notes, *data.stream.caveats])
 
 
 def lattice_scope(lattice: Lattice, bands: Sequence[str], cells: int) -> str:

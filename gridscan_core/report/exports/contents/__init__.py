@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from gridscan_core.analyses.grids.result import ScanResult
+from gridscan_core.analyses.groups import GroupsResult
 from gridscan_core.analyses.maps.result import MapResult
 from gridscan_core.analyses.series import ChangesResult
 from gridscan_core.errors import InputError
 from gridscan_core.published.two_samples import TwoSampleResult
 from gridscan_core.report.exports.contents.grid import grid_contents
+from gridscan_core.report.exports.contents.groups import groups_contents
 from gridscan_core.report.exports.contents.map import map_contents
 from gridscan_core.report.exports.contents.parts import Contents, File, Picture
 from gridscan_core.report.exports.contents.samples import samples_contents
@@ -20,6 +22,7 @@ CONTENTS: dict[type, Callable[..., Contents]] = {
     ScanResult: grid_contents,
     MapResult: map_contents,
     ChangesResult: series_contents,
+    GroupsResult: groups_contents,
     TwoSampleResult: samples_contents,
 }
 

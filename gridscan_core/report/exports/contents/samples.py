@@ -32,7 +32,9 @@ def links_picture(result: TwoSampleResult, axes: Sequence[str]) -> Picture:
 def law_picture(result: TwoSampleResult) -> Picture:
     about = "How many links would join the groups if the labels were dealt out at random."
     return Picture(
-        "Against chance", law_chart(result.law, int(result.statistic), "Links between the groups"), about
+        "The links against chance",
+        law_chart(result.law, int(result.statistic), "Links between the groups"),
+        about,
     )
 
 
