@@ -11,6 +11,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 import gridscan_core as gs
+from benchmarks.markdown import header, line
 
 ALPHA = 0.05
 RESAMPLES = 199
@@ -96,10 +97,10 @@ def rates(world, effect, runs, seed):
 
 
 def main(runs=400, seed=2027):
-    print("| Data | False alarms | Power | Textbook: false alarms | Textbook: power |\n|---|---|---|---|---|")
+    header("Data", "False alarms", "Power", "Textbook: false alarms", "Textbook: power")
     for k, (name, world) in enumerate(WORLDS.items()):
         null, shifted = (rates(world, effect, runs, seed + k) for effect in (0, 1))
-        print(f"| {name} | {null[0]:.3f} | {shifted[0]:.2f} | {null[1]:.3f} | {shifted[1]:.2f} |", flush=True)
+        line(name, f"{null[0]:.3f}", shifted[0], f"{null[1]:.3f}", shifted[1])
 
 
 if __name__ == "__main__":

@@ -11,12 +11,12 @@ from gridscan_core.analyses.grids.scan import scan_lattice
 from gridscan_core.analyses.groups import Contrast, GroupPair, GroupsResult, compare_groups
 from gridscan_core.analyses.maps.result import Cluster, MapResult
 from gridscan_core.analyses.maps.scan import scan_map
-from gridscan_core.analyses.series import Change, ChangesResult, Spike, Story, detect_changes
+from gridscan_core.analyses.series import Change, ChangesResult, Spike, Story, detect_changes, screen_series
 from gridscan_core.analyses.series.patterns import remove_pattern
 from gridscan_core.data import Axis, Lattice, Stream
 from gridscan_core.errors import AmbiguityError, InputError
 from gridscan_core.examples import EXAMPLES, load_example
-from gridscan_core.inputs.subsets import column_groups, every_nth, split_groups
+from gridscan_core.inputs.subsets import column_groups, every_nth, select_series, split_groups
 from gridscan_core.io import read_lattice, read_map, read_stream
 from gridscan_core.monitor import StreamMonitor, replay_stream
 from gridscan_core.nulls.maps.mixed import Variation
@@ -122,6 +122,8 @@ __all__ = [
     "scan_lattice",
     "scan_map",
     "scm_test",
+    "screen_series",
+    "select_series",
     "select_variables",
     "simulate_lattice",
     "simulate_map",

@@ -13,6 +13,7 @@ import gridscan_core as gs
 
 GROUPS = np.arange(41) < 18
 STREAM_TESTS = {
+    "compare_groups": partial(gs.compare_groups, by=GROUPS),
     "crossmatch_test": partial(gs.crossmatch_test, groups=GROUPS),
     "detect_changes": gs.detect_changes,
     "espm_test": gs.espm_test,
@@ -134,7 +135,7 @@ def test_bad_options_are_refused_by_name(case):
     options = [("n_resamples", -1), ("n_resamples", 9.5), ("n_resamples", 10**9), ("rng", "seed")]
     if case.name != "gaussian_scan_test":
         options.append(("dependence", "some"))
-    if case.name in STREAM_TESTS:
+    if case.name in STREAM_TESTS.keys() - {"compare_groups"}:
         options.append(("metric", "crow"))
     for name, value in options:
         with pytest.raises(gs.InputError, match=name):

@@ -15,6 +15,8 @@ from gridscan_core.errors import InputError
 MAX_RESAMPLES = 100_000
 # Statistics this close count as tied: resamples that are equal on paper differ in their last float32 digits.
 TIE_TOLERANCE = 1e-5
+TAIL_SHARE = 0.1  # of the resamples, to which a tail is fitted
+LEAST_TAIL_SCALE = 0.5  # in standard deviations, for resamples that are too tied to show a tail
 
 
 class NullModel(Protocol):
@@ -57,6 +59,18 @@ def pvalue(observed: float, null: np.ndarray) -> float:
     """The share of resamples, counting the data as one, that are at least as large as the data."""
     hits = np.count_nonzero(null >= observed - TIE_TOLERANCE * abs(observed))
     return float(1 + hits) / (1 + len(null))
+
+
+def tail_pvalue(observed: float, null: np.ndarray) -> float:
+    """As `pvalue`, but beyond every resample it goes on falling, along an exponential fitted to the highest.
+
+    The scores are in null standard deviations. Their own tails are lighter, so this errs on the high side.
+    """
+    counted, highest = pvalue(observed, null), np.sort(null)[-max(int(TAIL_SHARE * len(null)), 2) :]
+    if counted > 1 / (len(null) + 1):
+        return counted
+    scale = max(float(np.mean(highest - highest[0])), LEAST_TAIL_SCALE)
+    return max(counted * float(np.exp(-(observed - highest[-1]) / scale)), np.finfo(float).tiny)
 
 
 def critical_value(null: np.ndarray, alpha: float) -> float:

@@ -1,4 +1,4 @@
-"""Parts of a stream: two groups of its rows, or every so many of them."""
+"""Parts of a stream: two groups of its rows, every so many of them, or one of its columns."""
 
 from collections import Counter
 from dataclasses import replace
@@ -12,6 +12,7 @@ from gridscan_core.errors import InputError
 from gridscan_core.inputs.labels import column_labels, column_names
 from gridscan_core.inputs.rows import as_stream
 from gridscan_core.inputs.table import unpivot
+from gridscan_core.io.log import require
 
 
 def split_groups(rows: Any, start: int) -> np.ndarray:
@@ -89,6 +90,36 @@ def _labels(stream: Any, column: str) -> np.ndarray:
             "These data have no column of labels. Add one, or compare the rows before and after a split."
         )
     return column_labels(rows, choice("column", column, column_names(rows)), "column")
+
+
+def select_series(rows: Any, name: str) -> Stream:
+    """One column of many, such as a series that `screen_series` has found.
+
+    Parameters
+    ----------
+    rows : array, DataFrame or Stream
+    name : str
+        The column's name.
+
+    Returns
+    -------
+    Stream
+        That column alone, with the times of all.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.select_series(gs.load_example("seattle"), "wind").values.shape
+    (1461, 1)
+    """
+    stream = as_stream(rows)
+    require("name", [name], stream.columns)
+    return one_column(stream, stream.columns.index(name))
+
+
+def one_column(stream: Stream, position: int) -> Stream:
+    values, columns = stream.values[:, [position]], (stream.columns[position],)
+    return replace(stream, values=values, columns=columns, groups={}, table=None, pivot=None)
 
 
 def every_nth(rows: Any, step: int) -> Stream:

@@ -5,7 +5,8 @@ from gridscan_core.errors import InputError
 MAX_FILE_MB = 250
 MAX_UNPACKED_MB = 500  # an archive, a sheet or a Parquet file, once decompressed
 MAX_TABLE_ROWS = 4_200_000  # a long table of the largest lattice
-MAX_TABLE_COLUMNS = 5_000
+MAX_SERIES = 20_000
+MAX_TABLE_COLUMNS = MAX_SERIES + 100  # with room for times and labels
 MAX_TABLE_CELLS = 20_000_000
 MAX_STREAM_ROWS = 1_000_000
 MAX_LATTICE_CELLS = 2048 * 2048

@@ -16,7 +16,7 @@ STYLE = """<style>
 .stPlotlyChart :is(.xaxislayer-above text, .yaxislayer-above text, .cbaxis text, text[class$=title]) {
     fill: currentColor !important; fill-opacity: 0.85 !important; opacity: 1 !important;
 }
-.st-key-verdict h3 { text-wrap: pretty; }
+[class*=st-key-verdict] h3 { text-wrap: pretty; }
 div:has(> .st-key-address, > .st-key-touch) { display: none; }
 </style>"""
 # Plotly takes any touch for the start of a zoom. Kept from it, a swipe scrolls, and a tap is still a click.

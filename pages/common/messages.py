@@ -42,10 +42,10 @@ def show_what_if(planted: str) -> None:
         st.markdown(f":green-badge[:material/science: What if] {plain(planted)}")
 
 
-def show_verdict(verdict: Verdict) -> None:
+def show_verdict(verdict: Verdict, key: str = "verdict") -> None:
     details = " ".join(verdict.details)
     about = "\n\n".join([P_VALUE, *(meaning for term, meaning in TERMS.items() if term in details)])
-    with st.container(border=True, key="verdict", gap="xsmall"):
+    with st.container(border=True, key=key, gap="xsmall"):
         st.subheader(plain(verdict.headline), anchor=False, help=about)
         st.markdown(f"{BADGES[verdict.status]} {plain(details)}")
         show_what_if(verdict.what_if)

@@ -40,7 +40,7 @@ def share(source: Source, step: Step, **shown: Any) -> None:
     offered = files(parts, source.title, about=source.about, settings=settings(step, *steps), code=code)
     with st.container(horizontal=True):
         for k, file in enumerate(offered):
-            _download(file, "secondary" if k else "primary")
+            download(file, "secondary" if k else "primary")
     st.markdown(LINK + UPLOAD_LINK * step.is_private)
     offer_script(code, source, parts.verdict.what_if)
 
@@ -61,12 +61,12 @@ def offer_script(code: str, source: Source, what_if: str) -> None:
     file = marked(File("Script", SCRIPT, lambda: code), what_if)
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     with st.container(horizontal=True, vertical_alignment="center", key="command"):
-        _download(file)
+        download(file)
         st.code(join([sys.executable if is_here else "python", file.name]), None, wrap_lines=True)
     st.code(code, "python")
 
 
-def _download(file: File, look: Any = "secondary") -> None:
+def download(file: File, look: Any = "secondary") -> None:
     kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
     st.download_button(
         file.label, file.make, file.name, kind, on_click="ignore", icon=":material/download:", type=look

@@ -23,6 +23,7 @@ from pages.common.stream_controls import (
 )
 from pages.common.text import plain
 from pages.stream import tabs
+from pages.stream.each import is_each_on_its_own, show_each
 from pages.stream.pairs import matched_rows, show_pairs
 
 TABS = {
@@ -46,6 +47,11 @@ if source is None:
     st.stop()
 original = as_stream(run(source.data))
 point_out_distances(original, options)
+with origin:
+    is_each = options["metric"] != "precomputed" and is_each_on_its_own(original)
+if is_each:
+    source = show_each(source, original, alpha, options)
+    original = run(source.data)
 with whatif:
     causes = known_causes(original) if options["metric"] in GEOMETRIC else ()
     options |= {"adjust_for": causes} if causes else {}

@@ -96,8 +96,9 @@ def test_slow_work_shows_progress_and_gives_way_to_a_change(visitor):
 
 def test_two_samples_opens_cold(visitor):
     visitor.open("two-samples", samples_tab="Distances", links="A matching")
-    assert "“sun” and “fog” differ" in visitor.verdict
-    assert visitor.charts == 2
+    assert "The five groups differ" in visitor.verdict
+    assert "join “sun” and “fog”" in visitor.text()
+    assert visitor.charts == 3
 
 
 def test_the_shuffle_lesson_counts(visitor):
