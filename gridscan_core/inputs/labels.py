@@ -80,7 +80,7 @@ def _without(stream: Stream, names: list[str]) -> Stream:
 
 def grouping_columns(stream: Stream, most: int) -> list[str]:
     """The columns that split the rows into 2 to `most` groups: text first, then codes such as 0 and 1."""
-    stream, text, codes = unpivot(stream), [], []
+    stream, sizes_of = unpivot(stream), {}
     for name in column_names(stream):
         is_text = name in stream.groups
         if name in stream.columns and not is_text:
@@ -90,8 +90,8 @@ def grouping_columns(stream: Stream, most: int) -> list[str]:
         sizes = pd.Series(column_labels(stream, name, "by")).value_counts()
         is_grouping = (sizes > 1).sum() > 1 and sizes.median() > 1 and name != stream.index.name
         if is_grouping and len(sizes) <= (most if is_text else MOST_CODES):
-            (text if is_text else codes).append((len(sizes) * (not is_text), name))
-    return [name for part in (text, codes) for _, name in sorted(part, key=lambda each: each[0])]
+            sizes_of[name] = 0 if is_text else len(sizes)
+    return sorted(sizes_of, key=sizes_of.__getitem__)
 
 
 def pairing_columns(stream: Stream, by: str) -> list[str]:

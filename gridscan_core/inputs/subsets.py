@@ -9,7 +9,8 @@ import numpy as np
 from gridscan_core.checks import choice, whole_number
 from gridscan_core.data import Stream
 from gridscan_core.errors import InputError
-from gridscan_core.inputs.labels import column_labels, column_names
+from gridscan_core.inputs.labels import column_labels, column_names, grouping_columns
+from gridscan_core.inputs.grouped import MAX_GROUPS
 from gridscan_core.inputs.rows import as_stream
 from gridscan_core.inputs.table import unpivot
 from gridscan_core.io.log import require
@@ -72,6 +73,8 @@ def column_groups(stream: Any, column: str, first: str, second: str) -> np.ndarr
     for name in (first, second):
         if not (labels == name).any():
             known = ", ".join(map(repr, group_names(stream, column)[:8]))
+            if not known:  # a measurement, in which no value repeats
+                choice("column", column, grouping_columns(as_stream(stream), MAX_GROUPS))
             raise InputError(f"No row has {name!r} in “{column}”. Choose one of its labels, such as {known}.")
     return np.where((labels == first) | (labels == second), labels, None)  # type: ignore[call-overload]
 

@@ -8,7 +8,7 @@ from pages.common.upload.inputs import carry, file_input, held_file, paste_input
 
 ANY_FILE = "A table (CSV, text, Excel, .ods, Parquet, Stata), a picture, a GeoTIFF, an ESRI grid or .npy."
 MORE = [
-    ("two_samples", "Compare two groups", "compare_arrows", "Do two sets of rows differ, in any way at all?"),
+    ("two_samples", "Compare groups", "compare_arrows", "Do they differ, in what, and by how much?"),
     ("monitor", "Watch a process", "monitor_heart", "Learn what is normal, then get an alarm when it stops."),
     ("power", "Plan a study", "query_stats", "How small a change would you catch?"),
     ("learn", "Learn how it works", "school", "Nine short lessons, each with something to move."),

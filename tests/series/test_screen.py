@@ -27,8 +27,9 @@ def test_the_changed_series_are_found_by_benjamini_and_hochbergs_rule():
 
 @pytest.mark.parametrize(("factor", "shift", "dependence"), [(1, 6, "auto"), (1, 6, "none"), (8, 0, "auto")])
 def test_a_plain_change_would_be_found_among_thousands(factor, shift, dependence):
-    values = noise(300)
-    values[150:] = values[150:] * factor + shift
+    values = np.zeros((300, 5000))  # the others cost no time
+    values[:, 0] = noise(300)
+    values[150:, 0] = values[150:, 0] * factor + shift
     assert gs.screen_series(values, dependence=dependence)["pvalue"][0] < 0.05 / 5000
 
 

@@ -1,6 +1,6 @@
 """Many series, each searched on its own, with the false discovery rate held over them all."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -150,14 +150,15 @@ class _Screen:
 
 
 def _described(data: PreparedStream, findings: list[Finding], pvalue: float) -> _Row:
-    named = name_changes(Fitted(data, findings))
+    row, named = _Row(data.sample.names[0], len(data), pvalue), name_changes(Fitted(data, findings))
     if not named:
-        return _Row(data.sample.names[0], len(data), pvalue)
+        return row
     change = max(named, key=lambda pair: pair[1].strength)[0]
-    sizes = [(each.measure, each.reference, each.value) for each in change.differences[:1]]
-    aspect = change.differences[0].aspect if sizes else change.aspect
-    where = change.kind, change.index, change.label
-    return _Row(data.sample.names[0], len(data), pvalue, "", len(named), *where, aspect, *(sizes or [()])[0])
+    row = replace(row, changes=len(named), kind=change.kind, index=change.index, label=change.label)
+    if not change.differences:
+        return replace(row, aspect=change.aspect)
+    main = change.differences[0]
+    return replace(row, aspect=main.aspect, measure=main.measure, before=main.reference, after=main.value)
 
 
 def _with_discoveries(rows: list[_Row], alpha: float) -> pd.DataFrame:

@@ -97,7 +97,7 @@ def intervals_chart(result: GroupsResult, variable: str) -> go.Figure:
         reach = [each.interval[1] - each.difference for each in own.values()]
         bar = {"array": reach, "color": colour, "thickness": 2, "width": 0}
         differences = [each.difference for each in own.values()]
-        dots = {"mode": "markers", "marker": {"color": colour, "size": 9}, "hoverinfo": "x"}
+        dots: Trace = {"mode": "markers", "marker": {"color": colour, "size": 9}, "hoverinfo": "x"}
         traces += [line(differences, list(own), colour, name, error_x=bar, **dots)] * bool(own)
     names = [f"{short(pair.second, 14)} − {short(pair.first, 14)}" for pair, _ in rows]
     title = f"Difference in {short(variable)}"
