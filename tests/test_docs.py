@@ -1,6 +1,8 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import inspect
 import re
+import typing
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +60,14 @@ def test_links_to_sections_name_a_heading(page):
         text = EXAMPLE.sub("", (page.parent / (target or page.name)).read_text("utf-8"))
         headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
         assert section in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("name", [name for name in gs.__all__ if inspect.isfunction(getattr(gs, name))])
+def test_a_public_function_is_documented_and_its_result_type_is_public(name):
+    function = getattr(gs, name)
+    sections = set(re.findall(r"^(\w+)\n-+$", inspect.getdoc(function), re.MULTILINE))
+    assert {"Parameters", "Examples"} <= sections
+    assert {"Returns", "Yields"} & sections
+    returned = typing.get_type_hints(function)["return"]
+    if returned.__module__.startswith("gridscan_core"):
+        assert returned.__name__ in gs.__all__

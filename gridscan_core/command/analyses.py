@@ -37,7 +37,7 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Analysed:
     analysis: str
     pvalue: float
     contents: Contents
@@ -45,7 +45,7 @@ class Outcome:
     unused: tuple[str, ...]  # reading options that this kind of data does not have
 
 
-def analyze_file(path: Path, request: Request, progress: Progress = None) -> Outcome:
+def analyze_file(path: Path, request: Request, progress: Progress = None) -> Analysed:
     name = request.analysis or _suited(path, request.reading)
     reader = READERS[ANALYSES[name][0]]
     reading = _taken_by(reader, request.reading)
@@ -63,7 +63,7 @@ def analyze_file(path: Path, request: Request, progress: Progress = None) -> Out
         pvalue, parts = result["qvalue"].min(), screen_contents(result, data, testing["alpha"])
     else:
         pvalue, parts = result.pvalue, contents(result)
-    return Outcome(name, float(pvalue), parts, reading | testing, tuple(unused))
+    return Analysed(name, float(pvalue), parts, reading | testing, tuple(unused))
 
 
 def _suited(path: Path, reading: dict[str, Any]) -> str:

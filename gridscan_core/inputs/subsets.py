@@ -9,8 +9,8 @@ import numpy as np
 from gridscan_core.checks import choice, whole_number
 from gridscan_core.data import Stream
 from gridscan_core.errors import InputError
-from gridscan_core.inputs.labels import column_labels, column_names, grouping_columns
 from gridscan_core.inputs.grouped import MAX_GROUPS
+from gridscan_core.inputs.labels import column_labels, column_names, grouping_columns
 from gridscan_core.inputs.rows import as_stream
 from gridscan_core.inputs.table import unpivot
 from gridscan_core.io.log import require

@@ -94,4 +94,4 @@ with pin_place:
 
 name, tab = open_tab(list(TABS), "series_tab")
 with tab, refusals():
-    TABS[name](tabs.View(source, step, found, matched, shown | {"planted": planted, "layer": layer}))
+    TABS[name](tabs.SeriesView(source, step, found, matched, shown | {"planted": planted, "layer": layer}))

@@ -41,7 +41,7 @@ TESTS: dict[str, tuple[Any, dict[str, str], str]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class SeriesView:
     source: Source
     step: Step
     found: ChangesResult
@@ -49,7 +49,7 @@ class View:
     shown: dict[str, Any]  # what the page draws, as `gs.save_report` takes it
 
 
-def changes_tab(view: View) -> None:
+def changes_tab(view: SeriesView) -> None:
     table(tables.changes_table(view.found))
     served = listed(view.found.statistics)
     st.caption(
@@ -61,7 +61,7 @@ def changes_tab(view: View) -> None:
         st.caption("A spike is a row or two, far out even for this series. It is no part of the p-value.")
 
 
-def chance_tab(view: View) -> None:
+def chance_tab(view: SeriesView) -> None:
     found, data = view.found, view.found.data
     chart(chance_chart(found, series.SCORE), "null", "The data against chance", series.CHANCE)
     if data.has_variables:
@@ -77,7 +77,7 @@ def chance_tab(view: View) -> None:
         )
 
 
-def tests_tab(view: View) -> None:
+def tests_tab(view: SeriesView) -> None:
     results, rows, alpha = {}, [], view.found.alpha
     for name, (test, options, question) in TESTS.items():
         try:
@@ -110,7 +110,7 @@ def tests_tab(view: View) -> None:
         chart(figure, "relaxed", "The exact and the relaxed path")
 
 
-def variables_tab(view: View) -> None:
+def variables_tab(view: SeriesView) -> None:
     alpha, count = view.found.alpha, len(run(view.matched).sample.columns)
     left, right = st.columns(2)
     with right:
@@ -134,7 +134,7 @@ def variables_tab(view: View) -> None:
             chart(figure, "evidence", "Which variables carry the change", about)
 
 
-def ensemble_tab(view: View) -> None:
+def ensemble_tab(view: SeriesView) -> None:
     espm = run(Step("espm", gs.espm_test, (view.matched,), {"subgraph": "matching"}), "Matching the rows")
     structure = gs.ensemble_structure(espm.subgraph)
     about = (
@@ -173,5 +173,5 @@ def ensemble_tab(view: View) -> None:
         )
 
 
-def share_tab(view: View) -> None:
+def share_tab(view: SeriesView) -> None:
     share(view.source, view.step, **view.shown)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gridscan_core.analyses.groups.contrasts import Describer, Evidence
+from gridscan_core.analyses.groups.contrasts import Describer, FeatureTest
 from gridscan_core.analyses.groups.designs import IndependentGroups, PairedRows, group_pairs
 from gridscan_core.analyses.groups.result import GroupPair, GroupsResult
 from gridscan_core.analyses.groups.serial import DesignEffect
@@ -159,7 +159,7 @@ def _pairs(
         first, second = group_pairs(data)[k].tolist()
         columns = zip(z[k], families.scores(test, z[k]), effects[k].factor, effects[k].freedom, strict=True)
         evidence = [
-            Evidence(feature, float(own), pvalue(score, null), factor, freedom)
+            FeatureTest(feature, float(own), pvalue(score, null), factor, freedom)
             for feature, (own, score, factor, freedom) in zip(families.features, columns, strict=True)
         ]
         chance = pvalue(strengths[k], null)

@@ -13,7 +13,7 @@ from gridscan_core.scores.aspects import Feature
 
 
 @dataclass(frozen=True)
-class Evidence:
+class FeatureTest:
     """What the test says of one feature in one pair of groups."""
 
     feature: Feature
@@ -29,7 +29,7 @@ class Describer:
     alpha: float
     _estimates: dict[tuple[int, tuple[int, ...], str], Estimate | None] = field(default_factory=dict)
 
-    def contrasts(self, pair: tuple[int, int], evidence: list[Evidence]) -> tuple[Contrast, ...]:
+    def contrasts(self, pair: tuple[int, int], evidence: list[FeatureTest]) -> tuple[Contrast, ...]:
         """Every level, and the other aspects that differ in their own right."""
         wanted = [each for each in evidence if each.feature.aspect == "level" or each.pvalue <= self.alpha]
         found = [contrast for each in wanted if (contrast := self._contrast(pair, each))]
@@ -68,7 +68,7 @@ class Describer:
         first, second = (self._estimate(group, feature.variables, measure) for group in pair)
         return [first, second, second.minus(first)] if first and second else []
 
-    def _contrast(self, pair: tuple[int, int], evidence: Evidence) -> Contrast | None:
+    def _contrast(self, pair: tuple[int, int], evidence: FeatureTest) -> Contrast | None:
         feature, is_significant = evidence.feature, evidence.pvalue <= self.alpha
         sizes = self._sizes(pair, feature, measure := self._measure(feature))
         if not sizes:

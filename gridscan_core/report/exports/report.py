@@ -33,10 +33,13 @@ def save_report(result: Any, path: str | PathLike[str], *, title: str = TITLE, *
     **shown
         What to draw, if not what the page first shows. For a grid: a `band` by name, a `region` by number,
         `planted` disks as (centre, radius), and a `probe`. For a map: a `region`, and `planted` clusters as
-        (centre, size). For a series: the `subgraph`, or an `espm` result
-        on it, the `level` of the matching, two variables as `axes`, and the `planted` row. For groups: the
-        `variables`, and the result of a tree or cross-match test as `links`.
-        For a tree or cross-match test: `alpha` and `axes`.
+        (centre, size). For a series: the `subgraph`, or an `espm` result on it, the `level` of the matching,
+        two variables as `axes`, and the `planted` row. For groups: the `variables`, and the result of a tree
+        or cross-match test as `links`. For such a test itself: `alpha` and `axes`.
+
+    Returns
+    -------
+    None
 
     Examples
     --------

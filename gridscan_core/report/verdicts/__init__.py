@@ -23,7 +23,27 @@ __all__ = ["Verdict", "verdict"]
 def verdict(
     result: ScanResult | MapResult | ChangesResult | GroupsResult | TwoSampleResult, alpha: float = 0.05
 ) -> Verdict:
-    """The result in words. `alpha` is for the two-sample tests; the other results have their own."""
+    """Put a result into plain words.
+
+    Parameters
+    ----------
+    result
+        Of `scan_lattice`, `scan_map`, `detect_changes`, `compare_groups`, `mst_test` or `crossmatch_test`.
+    alpha : float
+        The level for the last two. The other results have their own.
+
+    Returns
+    -------
+    Verdict
+        Its `status` is "found", "no evidence", "undecided" or, for a map, "uneven". Printing it gives the
+        `headline`, the `details` and the `scope`.
+
+    Examples
+    --------
+    >>> import gridscan_core as gs
+    >>> gs.verdict(gs.detect_changes(gs.load_example("nile"), n_resamples=99)).status
+    'found'
+    """
     if isinstance(result, ScanResult):
         cells = result.cells
         scope = lattice_scope(cells.lattice, cells.names, len(cells))

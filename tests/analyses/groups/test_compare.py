@@ -111,7 +111,9 @@ def test_only_the_pairs_with_the_odd_group_differ():
 
 @pytest.mark.parametrize("test", [gs.compare_groups, gs.mst_test, gs.crossmatch_test])
 def test_a_variable_with_gaps_keeps_its_difference_and_codes_are_not_tested(test):
-    table = pd.DataFrame(noise(200, 3, seed=1), columns=["weight", "bp", "pulse"]).assign(arm=np.arange(200) % 2)
+    table = pd.DataFrame(noise(200, 3, seed=1), columns=["weight", "bp", "pulse"]).assign(
+        arm=np.arange(200) % 2
+    )
     assert test(table, "arm").pvalue > 0.02
     assert test(table, table["arm"]).pvalue > 0.02
     table["bp"] = (table["bp"] + 4 * table["arm"]).mask(np.arange(200) % 5 < 2)
