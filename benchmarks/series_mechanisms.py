@@ -70,6 +70,12 @@ MECHANISMS = {
         alarm,
         "false alarms",
     ),
+    "the same, rising with each fitted level": (
+        {"nulls.series.memory.REBOUND_PER_LEVEL": 0.0},
+        lambda rng: noise(rng, [smoothed, three_scales]) + steps(FIVE, [0, 15] * 3),
+        lambda found: len(regimes(found)) > len(FIVE),
+        "five steps are taken for more",
+    ),
     "spells in the spread": (
         {"nulls.series.noise._spells": lambda sizes, *_: np.ones(len(sizes))},
         lambda rng: noise(rng) * steps([150], [1, 5]),
@@ -99,6 +105,12 @@ MECHANISMS = {
         lambda rng: noise(rng, [smoothed]) + uniform_filter1d(steps(FIVE, [0, 15] * 3), 4, axis=0),
         lambda found: len(regimes(found)) != len(FIVE),
         "five such steps are miscounted",
+    ),
+    "a higher price for kinks in a series that wanders": (
+        {"piecewise.search.TREND_PRICE": 0.0},
+        lambda rng: rng.laplace(size=(ROWS, 1)).cumsum(axis=0),
+        alarm,
+        "false alarms, on a random walk",
     ),
     "dropping kinks that hardly show": (
         {"piecewise.search.VISIBLE": 0.0},

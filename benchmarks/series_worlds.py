@@ -96,7 +96,7 @@ def calendar(rng, n):
     index = pd.date_range(start, periods=n, freq={"day": "h", "year": "MS"}.get(name, "D"))
     cycle = {
         "none": np.zeros(n),
-        "week": rng.normal(size=7)[index.dayofweek],
+        "week": rng.normal(size=7)[index.day_of_week],
         "day": 2.0 * ((index.hour >= rng.integers(6, 10)) & (index.hour < rng.integers(16, 22))),
         "year": 1.4 * np.cos(2 * np.pi * (index.month.to_numpy() / 12 + rng.random())),
     }[name]

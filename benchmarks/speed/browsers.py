@@ -33,6 +33,9 @@ VIEWS = {
         SERIES | {"series_rows": 1_000_000, "series_variables": 10},
         "Matching number",
     ),
+    "series, each on its own": ("stream", SERIES | {"take": "Each on its own"}, "Effect"),
+    "map, example": ("map", {}, None),
+    "map, generated": ("map", {"map": "Generate"}, "Relative risk"),
     "two samples, example": ("two-samples", {}, "Trees"),
     "two samples, 200 × 3": ("two-samples", {"samples": "Generate"}, "Effect"),
     "monitor, example": ("monitor", {}, "Baseline"),
@@ -46,6 +49,7 @@ VIEWS = {
     "lesson 6": ("learn", {"lesson": "Pairs"}, "Size of the jump"),
     "lesson 7": ("learn", {"lesson": "Promises"}, None),
     "lesson 8": ("learn", {"lesson": "Smooth noise"}, "Smoothness, in cells"),
+    "lesson 9": ("learn", {"lesson": "Counts"}, "Relative risk in the circle"),
 }
 CROWD, ROUNDS = 8, 4
 

@@ -1,7 +1,10 @@
 """Every reader and every export."""
 
 import io
+import sys
 from functools import partial
+from subprocess import run
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -9,7 +12,7 @@ import rasterio
 from PIL import Image
 
 import gridscan_core as gs
-from benchmarks.speed.functions import GRID, LONG, SERIES, lattice, on, stream
+from benchmarks.speed.functions import GRID, LONG, MAP, SERIES, WIDE_MAP, lattice, on, stream
 from benchmarks.speed.measure import small_and_large
 from gridscan_core.report.exports import shapes, tables
 from gridscan_core.report.exports.contents import contents
@@ -57,8 +60,29 @@ def scanned(shape, rng):
     return gs.scan_lattice(geotiff(shape, rng)(), n_resamples=99)
 
 
-def report(scan):
-    return html_report(contents(scan), "A grid")
+def report(result):
+    return html_report(contents(result), "Report")
+
+
+def mapped(size, rng):
+    return gs.scan_map(cases_at_places(size, rng), n_resamples=99)
+
+
+def cases_at_places(size, rng):
+    return gs.simulate_map(*size, rng=rng).table
+
+
+def command(count, rng):
+    """The whole process, on as many series, grids and maps."""
+    folder = TemporaryDirectory()
+    for k in range(count):
+        dated(SERIES, rng).to_csv(f"{folder.name}/series-{k}.csv", index=False)
+        long_table(GRID, rng).to_csv(f"{folder.name}/grid-{k}.csv", index=False)
+        cases_at_places(MAP, rng).to_csv(f"{folder.name}/map-{k}.csv", index=False)
+    analyze = [sys.executable, "-m", "gridscan_core", "analyze"]
+    return lambda: run(
+        [*analyze, folder.name, "--out", f"{folder.name}/out"], check=True, capture_output=True
+    )
 
 
 def as_csv(table):
@@ -77,6 +101,7 @@ def cases():
         "read a matrix, CSV": (grid(matrix, partial(csv, header=False)), GRID, big),
         "read a long table, CSV": (grid(long_table, csv), GRID, big),
         "read points, CSV": (grid(points, csv), 500, 1_000_000),
+        "read a map, CSV": (reading(gs.read_map, cases_at_places, csv), MAP, (2000, 52)),
         "read .npy": (grid(lattice, lambda values, file: np.save(file, values)), GRID, (2048, 2048)),
         "read PNG": (grid(picture, partial(Image.Image.save, format="png")), GRID, (2048, 2048)),
         "read JPEG, averaged down": (
@@ -94,7 +119,9 @@ def cases():
             big,
         ),
         "write GeoJSON": (on(scanned, shapes.regions_geojson), GRID, big),
-        "write the report": (on(scanned, report), GRID, big),
+        "write a grid's report": (on(scanned, report), GRID, big),
+        "write a map's report": (on(mapped, report), MAP, WIDE_MAP),
+        "write a series' report": (on(found, report), SERIES, LONG),
         "write changes, CSV": (on(found, as_csv(tables.changes_table)), SERIES, LONG),
         "write a series, CSV": (
             on(found, as_csv(lambda each: tables.stream_table(each.data.sample.stream))),
@@ -106,6 +133,7 @@ def cases():
             SERIES,
             (600, 5),
         ),
+        "`gridscan analyze`, by files of each kind": (command, 1, 10),
     }
 
 

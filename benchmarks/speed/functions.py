@@ -3,6 +3,7 @@
 import os
 import tempfile
 from functools import partial
+from inspect import isfunction
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,8 @@ from gridscan_core.io import stream_from_frame
 
 GRID, SERIES, LONG = (48, 48), (200, 5), (200_000, 10)
 MAP, WIDE_MAP, LONG_MAP = (100, 1), (20_000, 1), (300, 52)  # places and periods
-# Data holders and formulas, which take microseconds; and the readers, which have a table of their own.
-UNTIMED = {"Axis", "InputError", "Lattice", "Stream", "bridge_pvalue", "read_lattice", "read_stream"}
-UNTIMED |= {"Cluster", "MapResult", "Places", "SimulatedMap", "Variation"}
+# A formula, which takes microseconds; and the readers and exports, which have a table of their own.
+UNTIMED = {"bridge_pvalue", "read_lattice", "read_stream", "findings", "save_report"}
 
 
 def lattice(shape, rng, **options):
@@ -27,6 +27,20 @@ def lattice(shape, rng, **options):
 
 def stream(shape, rng, **options):
     return gs.simulate_stream(*shape, rng=rng, **options).values
+
+
+def steps(count, rng):
+    levels = np.repeat(
+        rng.permutation(count) % 3 * 4 + np.arange(count) % 2 * 14, rng.integers(40, 160, count)
+    )
+    return levels + rng.normal(size=len(levels))
+
+
+def hourly(count, rng):
+    """With a daily and a weekly cycle."""
+    times = pd.date_range("2001", periods=count, freq="h")
+    cycles = 3 * np.sin(times.hour.to_numpy() / 24 * 2 * np.pi) - 2 * (times.day_of_week > 4)
+    return pd.Series(cycles + stream((count, 1), rng, autocorrelation=0.5)[:, 0], times)
 
 
 def on(make, function, *arguments, **options):
@@ -92,6 +106,8 @@ def stream_cases():
         "`detect_changes`": (on(stream, gs.detect_changes), SERIES, LONG),
         "`detect_changes`, correlated": (on(smooth, gs.detect_changes), SERIES, LONG),
         "`detect_changes`, 1 variable": (on(stream, gs.detect_changes), (200, 1), (200_000, 1)),
+        "`detect_changes`, by steps": (on(steps, gs.detect_changes), 40, 400),
+        "`detect_changes`, hourly": (on(hourly, gs.detect_changes), 2000, 200_000),
         "`detect_changes`, wide": (on(stream, gs.detect_changes), (200, 50), (2000, 500)),
         "`prepare_stream`": (on(smooth, gs.prepare_stream), SERIES, LONG),
         "`matching_ensemble`": (on(matrix, gs.matching_ensemble), SERIES, (1000, 5)),
@@ -125,6 +141,25 @@ def stream_cases():
     }
 
 
+def group_cases():
+    def paired(rows):
+        halves, subjects = np.divmod(np.arange(len(rows)), len(rows) // 2)
+        return gs.compare_groups(rows, halves, subjects)
+
+    def shops(shape, rng):
+        """One series in twenty steps."""
+        rows = rng.normal(size=shape)
+        rows[shape[0] // 2 :, ::20] += 2
+        return rows
+
+    return {
+        "`compare_groups`": (on(grouped, gs.compare_groups, "site"), SERIES, LONG),
+        "`compare_groups`, paired": (on(stream, paired), SERIES, LONG),
+        "`screen_series`": (on(shops, gs.screen_series), (150, 200), (150, 2000)),
+        "`select_series`": (on(grouped, gs.select_series, "0"), SERIES, LONG),
+    }
+
+
 def map_cases():
     def table(size, rng):
         return gs.simulate_map(*size, rng=rng).table
@@ -149,6 +184,7 @@ def all_cases():
         **lattice_cases(),
         **map_cases(),
         **stream_cases(),
+        **group_cases(),
         "`power_study`, by runs": (of_size(study), 10, 200),
         "`growing_power_study`, first table": (
             of_size(lambda runs, rng: next(study(runs, rng, gs.growing_power_study))),
@@ -162,7 +198,7 @@ def all_cases():
 
 def every_function(seed, only):
     timed = {name.split("`")[1] for name in all_cases()}
-    forgotten = {name for name in gs.__all__ if callable(getattr(gs, name))} - timed - UNTIMED
+    forgotten = {name for name in gs.__all__ if isfunction(getattr(gs, name))} - timed - UNTIMED
     assert not forgotten, f"These need a case: {forgotten}"
     small_and_large(all_cases, seed, only)
 

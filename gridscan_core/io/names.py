@@ -28,7 +28,7 @@ PARTS = {
     "quarter": r"quarter|qtr|q|quartal|trimestre",
     "week": r"(iso |epi |calendar )?week( no| number)?|wk|kw|woche|semaine|semana",
     "day": r"day|dd|dy|da|day of month|tag|jour|d[ií]a|dag",
-    "day of year": r"doy|day of year|dayofyear|yday|jday|julian day",
+    "day of year": r"doy|day of year|day_of_year|yday|jday|julian day",
     "hour": r"hour( ending| of day)?|hr|hh|hhmm|stunde|heure|hora",
     "minute": r"minute|min|mn|mm|mi",
     "second": r"second|sec|ss",

@@ -35,6 +35,10 @@ class Edges:
         k = np.searchsorted(self.after, steps)
         return np.where(np.append(self.before, np.inf)[k] < steps, k, -1)
 
+    def moves(self, steps: np.ndarray) -> np.ndarray:
+        """How many each step takes."""
+        return np.append(self.after - self.before, 1)[self.holding(steps)]
+
     def sharpened(self, values: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """`values` as they would be if these steps had come at once."""
         edges = self.holding(steps)

@@ -91,6 +91,8 @@ class Regression:
         dense = len(self.causes) + 1
         starts, stops = np.r_[edges[:-1], knots[:-1], [0] * dense], np.r_[edges[1:], ends, [n] * dense]
         memory, precision = (noise.memory, noise.scale / noise.spread) if noise else (Memory(), np.ones(n))
+        if noise:  # a step that was sharpened holds the noise of all the moves that it took
+            precision[edges[1:-1]] /= np.sqrt(self.edges.moves(edges[1:-1]))
         columns = np.concatenate([np.ones(n), *tents, *self.causes, values])
         gram = _gram(columns, starts, stops, memory.spans, memory.weights, precision)
         own = gram[:-1, :-1]

@@ -17,6 +17,7 @@ from gridscan_core.piecewise.regression import Fit, Regression
 LEVEL = 0.05
 FIRST_PRICE = 1.5  # leaves most of the level to the scan for faint changes
 WANDERING_RELIEF = 4.5  # the first price, and the 3 by which the bound overstates a normal's tail
+TREND_PRICE = 4.0  # about what a line gains by chance from a random walk, beyond what it does from noise
 EDGE_PRICE = 5.0  # for the length of a step that takes several rows
 STEADY = 12  # independent rows, from which a series counts as not wandering at all
 VISIBLE = 0.06  # of the story's standard deviation: how far a kink must move it
@@ -88,9 +89,10 @@ class StorySearch:
         """For having any break at all.
 
         Steps pay less in a series that wanders: the faint scan can find next to nothing there, so none of the
-        level is left to it. Kinks pay in full, since a random walk is full of trends.
+        level is left to it. Kinks pay more, since a random walk is full of trends.
         """
-        relief = WANDERING_RELIEF * _wandering(self.empty) * len(breaks.steps) / len(breaks)
+        share = len(breaks.steps) / len(breaks)
+        relief = _wandering(self.empty) * (WANDERING_RELIEF * share - TREND_PRICE * (1 - share))
         return float(2 * np.log(self.variables) + FIRST_PRICE - relief)
 
     def margins(self, fit: Fit) -> np.ndarray:

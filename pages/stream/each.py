@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 import gridscan_core as gs
-from gridscan_core.inputs.rows import MAX_COLUMNS
+from gridscan_core.inputs.rows import MAX_COLUMNS, as_stream
 from gridscan_core.report.exports.contents.screen import screen_contents
 from gridscan_core.report.exports.recipe import Step, settings, snippet
 from gridscan_core.report.exports.report import files
@@ -37,11 +37,12 @@ def show_each(source: Source, stream: gs.Stream, alpha: float, options: dict[str
     shared = {name: options[name] for name in ("dependence", "n_resamples", "rng")}
     step = Step("screened", gs.screen_series, (source.data,), shared | {"alpha": alpha})
     screened = run(step, f"Searching {len(stream.columns):,} series")
-    parts = run(Step("contents", screen_contents, (step, source.data, alpha)))
+    rows = Step("stream", as_stream, (source.data,))
+    parts = run(Step("contents", screen_contents, (step, rows, alpha)))
     show_verdict(parts.verdict, key="verdict_of_all")
     for picture in parts.pictures():
         show(picture, "timing")
-    _table(parts.findings, run(Step("sketches", sparklines, (source.data,))))
+    _table(parts.findings, run(Step("sketches", sparklines, (rows,))))
     tested = parts.findings["series"][screened["pvalue"].notna()]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = choose("Open a series", "open", {name: name for name in tested}, width=320, of_data=True)

@@ -9,6 +9,7 @@ import streamlit as st
 import gridscan_core as gs
 from gridscan_core.inputs.grouped import MAX_GROUPS
 from gridscan_core.inputs.labels import grouping_columns, pairing_columns
+from gridscan_core.inputs.rows import as_stream
 from gridscan_core.inputs.subsets import group_names
 from gridscan_core.report.exports.recipe import Part, Step
 from gridscan_core.report.verdicts.changes import moment
@@ -30,7 +31,7 @@ class Grouping:
 
 def choose_groups(data: Step | Part, stream: gs.Stream) -> Grouping:
     st.subheader("Groups")
-    columns = run(Step("columns", grouping_columns, (data, MOST_OFFERED)))
+    columns = run(Step("columns", grouping_columns, (Step("stream", as_stream, (data,)), MOST_OFFERED)))
     offered = {f"Column “{name}”": name for name in columns} | {"Before and after a split": ""}
     column = choose("Take them from", "groups", offered, of_data=True)
     by, two, options = _from_column(data, column) if column else _from_split(data, stream)

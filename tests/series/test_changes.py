@@ -213,6 +213,11 @@ def test_a_stuck_or_wild_sensor_is_a_change_in_spread(factor):
     assert sum(best.aspect == "spread" and abs(best.index - 150) <= 3 for best in found) >= 7
 
 
+def test_a_stuck_sensor_makes_no_incidents_of_the_rows_before_it():
+    found = [detect(arma(rng) * steps([150], [1, 0])).changes for rng in seeds(12)]
+    assert sum(any(change.index < 140 for change in each) for each in found) <= 1
+
+
 def test_the_candidate_in_a_long_wander_is_described():
     found = detect(np.exp(TIMES / 60) + arma(seeds(1)[0], [0.9]))
     assert found.best.differences[0].aspect == "slope"

@@ -63,7 +63,7 @@ def test_a_cycle_is_found(rng, period):
 
 def test_several_cycles_follow_the_calendar_through_absent_hours(rng):
     hours = pd.date_range("2024-03-01", periods=24 * 42, freq="h")
-    load = 4 * ((hours.hour >= 9) & (hours.hour < 17)) - 3 * (hours.dayofweek >= 5)
+    load = 4 * ((hours.hour >= 9) & (hours.hour < 17)) - 3 * (hours.day_of_week >= 5)
     series = pd.Series(load + rng.normal(size=len(hours)), hours)[rng.random(len(hours)) > 0.2]
     found = gs.detect_changes(series, n_resamples=199)
     assert (found.allowed.calendar, found.changes) == (("day", "week"), ())

@@ -58,7 +58,7 @@ def test_seasons_in_the_spread_are_no_changes_once_their_cycle_is_removed(dry_da
 def test_a_yearly_cycle_follows_the_calendar_and_takes_nothing_from_a_step():
     days = pd.date_range("2010-01-01", "2013-12-31")
     step = 5.0 * (days >= "2012-09-01")
-    heat = 10 * np.cos(2 * np.pi * days.dayofyear / 365.25) + step + np.resize(NOISE, len(days))
+    heat = 10 * np.cos(2 * np.pi * days.day_of_year / 365.25) + step + np.resize(NOISE, len(days))
     kept = (days < "2011-03") | (days >= "2011-06")
     left = remove_pattern(pd.Series(heat, days)[kept], period="year").stream
     assert (left.values[:, 0] - step[kept]).std() == pytest.approx(1, abs=0.1)

@@ -15,8 +15,9 @@ SPANS = np.array([1, 2, 3, 4, 6, 8, 12, *2 ** np.arange(4, 24)])
 ROWS_PER_SPAN = 8  # a mean over more of the series than this would follow its changes, not its noise
 MOST_ROWS = 2**15  # that enter the regression, evenly spread
 PRICE = 5.0  # of a weight, in deviance
-# A negative weight on a long mean makes a series look steadier than it is, and a fitted story suggests one.
-LONG_SPAN, REBOUND_PRICE = 6, 14.0
+# A negative weight on a long mean makes a series look steadier than it is, and a fitted story suggests one:
+# around the level of each piece, what goes up must come down. So it costs more for each further level.
+LONG_SPAN, REBOUND_PRICE, REBOUND_PER_LEVEL = 6, 14.0, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,10 @@ def fit_memory(values: np.ndarray, trust: np.ndarray, fitted: float) -> Memory:
     mixes, rows = _mixes(len(spans)), design.shape[1]
     gram = mixes @ (design @ design.T) @ mixes.T
     gram.flat[:: len(gram) + 1] += 1e-12 * gram[-1, -1] + 1e-300
-    chosen, left, price = _forward(gram.copy(), rows, np.append(spans >= LONG_SPAN, True))
+    rebound = REBOUND_PRICE + REBOUND_PER_LEVEL * max(fitted - 1, 0) * rows / len(values)
+    chosen, left, price = _forward(
+        gram.copy(), rows, np.where(np.r_[spans >= LONG_SPAN, True], rebound, PRICE)
+    )
     inverse = np.linalg.inv(gram[np.ix_(chosen, chosen)])
     weights = _unbiased(inverse @ gram[chosen, -1], inverse * left / rows, fitted, len(values))
     weights = weights @ mixes[chosen, :-1]
@@ -87,14 +91,14 @@ def _mixes(count: int) -> np.ndarray:
     return np.insert(np.eye(count + 1), count, octaves / octaves.sum(), axis=0)
 
 
-def _forward(gram: np.ndarray, rows: int, long: np.ndarray) -> tuple[list[int], float, float]:
+def _forward(gram: np.ndarray, rows: int, if_negative: np.ndarray) -> tuple[list[int], float, float]:
     """Forward selection for the last column of `gram`, the sum of squares that is left, and the price."""
     chosen, best, paid, least = [], 0, 0.0, 1e-9 * gram.diagonal()[:-1]
     while True:
         chosen.append(best)
         gram -= np.outer(gram[best], gram[best] / gram[best, best])
         own, left = gram.diagonal()[:-1], max(gram[-1, -1], 0)
-        prices = np.where(long & (gram[-1, :-1] < 0), REBOUND_PRICE, PRICE)
+        prices = np.where(gram[-1, :-1] < 0, if_negative, PRICE)
         gains = gram[-1, :-1] ** 2 / np.where(own > least, own, np.inf)
         gains += left * np.expm1(-prices / max(rows - 2 * len(chosen), 1))
         if gains[best := int(gains.argmax())] <= 0:

@@ -27,7 +27,7 @@ SPELL = 12  # rows to each side, over which the local spread is taken
 SPELL_PRICE = 3.0  # in deviance, for each rise or fall of 1 in the logarithm of the spread
 MEDIAN_SIZE = 0.72  # the mean of the median of five sizes of a standard normal
 CALM = 1.25  # the local spread of steady noise seldom passes the usual one by more than this factor
-RESTING = 0.15  # of the rows at the lowest or highest value: from this share on, it is a floor
+RESTING = 0.15  # of the rows at the lowest or highest value, or in one run: from this share on, it is a floor
 STILL = 0.02  # of a large move
 FEWEST_ROWS = 16  # for memory to be estimated at all
 
@@ -82,13 +82,13 @@ class NoiseFamily:
         return cls(clock, least, independent or len(values) < FEWEST_ROWS)
 
     def with_floor(self, values: np.ndarray) -> "NoiseFamily":
-        """Rows that rest on a floor, as dry days do, say nothing of how far the others move."""
+        """Rows that rest, as dry days and a stuck sensor do, say nothing of how far the others move."""
         moves = np.abs(np.diff(values))
         # Once a cycle has been taken out, the floor itself moves a little from row to row.
         still = moves <= STILL * np.quantile(thinned(moves), 0.9)
-        resting = max(
-            np.mean(values == values.min()), np.mean(values == values.max()), np.mean(still & (moves > 0))
-        )
+        stuck = np.diff(np.flatnonzero(np.r_[1, moves, 1])).max() / len(values)
+        ends = [np.mean(values == end) for end in (values.min(), values.max())]
+        resting = max(*ends, stuck, np.mean(still & (moves > 0)))
         moves = moves[~still]
         if resting < RESTING or len(moves) < FEWEST_ROWS:
             return self
