@@ -41,11 +41,21 @@ class StorySearch:
     def best(self, start: Breaks | None = None) -> Fit:
         """Propose many breaks, drop the weakest one by one, keep the best set on the way, and repeat."""
         best = self._grown(self._settled(start) if start else self.empty)
+        if self.evidence(best) < PROMISING:
+            best = max(best, self._jump(), key=self.evidence)
         if -PROMISING < self.evidence(best) < PROMISING:  # a close call deserves a second start
             pair = self._settled(best_pair(self.empty.residuals, self.regression.family.clock.times))
             best = self._grown(pair) if self.evidence(pair) > self.evidence(best) else best
         best = self._simplified(best) if self.evidence(best) > 0 else self.empty
         return best if self.evidence(best) > 0 else self.empty
+
+    def _jump(self) -> Fit:
+        """One step, at the largest shock. In a random walk, the many that are proposed can hide it."""
+        noise = self.empty.noise
+        shocks = np.abs(noise.innovations / noise.spread)[SHORTEST : 1 - SHORTEST]
+        if shocks.max(initial=0) ** 2 < PROMISING + 2 * np.log(len(noise.spread)):
+            return self.empty
+        return self.regression.fit(Breaks(np.array([shocks.argmax() + SHORTEST])), noise)
 
     def _grown(self, best: Fit) -> Fit:
         times, least = self.regression.family.clock.times, self.regression.family.least
