@@ -75,8 +75,9 @@ def _rank_z(a: np.ndarray, b: np.ndarray) -> float:
 
 def is_wild(values: np.ndarray) -> bool:
     """Whether a few extreme values would decide the mean and the standard deviation."""
-    width = np.ptp(np.quantile(values, [0.1, 0.9]))
-    return bool(0 < width < np.abs(values - np.median(values)).max() / np.sqrt(len(values)))
+    ordered = np.sort(values)  # which is faster than selecting three places
+    low, middle, high = np.interp([0.1, 0.5, 0.9], np.linspace(0, 1, len(ordered)), ordered)
+    return bool(0 < high - low < max(middle - ordered[0], ordered[-1] - middle) / np.sqrt(len(values)))
 
 
 def _level(a: np.ndarray, b: np.ndarray, name: str, z: float) -> Difference:

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import ndtri
 
+from gridscan_core.engine.threads import THREADED_ROWS, each_of
+
 FAR = 1e6  # in standard deviations; a value further out, such as a fill value of 1e37, is moved in to here
 
 
@@ -12,14 +14,17 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     columns = np.ascontiguousarray(values.reshape(n, -1).T)
     quantiles = ndtri((np.arange(n) + 0.5) / n)
     scores = np.empty(columns.shape)
-    for column, out in zip(columns, scores, strict=True):
-        order = np.argsort(column)
-        ranked = column[order]
+
+    def fill(j: int) -> None:
+        order, out = np.argsort(columns[j]), scores[j]
+        ranked = columns[j][order]
         starts = np.flatnonzero(np.r_[True, ranked[1:] != ranked[:-1]])
         counts = np.diff(starts, append=n)
         out[order] = (
             quantiles if len(starts) == n else np.repeat(np.add.reduceat(quantiles, starts) / counts, counts)
         )
+
+    each_of(fill, range(len(columns)), threaded=n > THREADED_ROWS)
     return scores.T.reshape(values.shape)
 
 
@@ -30,11 +35,16 @@ def varies(values: np.ndarray) -> np.ndarray:
 
 def centre_and_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's median, and a standard deviation that a few wild values cannot inflate."""
-    low, centre, high = np.quantile(values, [0.03, 0.5, 0.97], axis=0, method="nearest")
+    ordered = np.array(values.T, order="C")
+    ordered.sort()  # which is faster than selecting three places
+    low, centre, high = ordered.T[np.rint(np.array([0.03, 0.5, 0.97]) * (len(values) - 1)).astype(int)]
     rare = low == high  # nearly all one value: the few others are all there is to go by
-    low, high = np.where(rare, values.min(axis=0), low), np.where(rare, values.max(axis=0), high)
+    low, high = np.where(rare, ordered.T[0], low), np.where(rare, ordered.T[-1], high)
     span = np.where(high > low, high - low, 1.0)  # squares of very large or small units would overflow
-    spread = span * ((np.clip(values, low, high) - centre) / span).std(axis=0)
+    clipped = ordered.T.clip(low, high).astype(float, copy=False)
+    clipped -= centre
+    clipped /= span
+    spread = span * clipped.std(axis=0)
     return centre, np.where(spread > 0, spread, 1.0)
 
 

@@ -16,9 +16,11 @@ from gridscan_core.compiled import vector_inner, vector_kernel
 TILE = 1024  # positions summed at a time, so that the partial sums stay in the fastest cache
 
 # A table is made from its parent by joining pairs of columns if `wide`, and else pairs of rows.
-TABLE = np.dtype([(name, "i8") for name in ("origin", "rows", "cols", "stride", "below", "parent", "wide")])
+# It ends at `stop`, and its largest template has `largest` blocks.
+_FIELDS = "origin", "rows", "cols", "stride", "below", "parent", "wide", "stop", "largest"
+TABLE = np.dtype([(name, "i8") for name in _FIELDS])
 # A template's anchors are `count` places from `origin`, in rows of `stride`; its runs are taps[first:last].
-SLIDE = np.dtype([(name, "i8") for name in ("origin", "count", "stride", "cols", "first", "last")])
+SLIDE = np.dtype([(name, "i8") for name in ("origin", "count", "stride", "cols", "first", "last", "table")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +43,15 @@ class Tables:
         for k, (block, (across, up, down)) in enumerate(zip(blocks, reaches.tolist(), strict=True)):
             rows, cols, parent = -(-limits[0] // block[0]), -(-limits[1] // block[1]), _lineage(block)[:2][-1]
             origin = size + (up + 1) * (cols + across)
-            tables[k] = origin, rows, cols, cols + across, down, blocks.index(parent), parent[1] < block[1]
-            size = origin + (rows + down + 2) * (cols + across)
+            size, wide = origin + (rows + down + 2) * (cols + across), parent[1] < block[1]
+            tables[k] = origin, rows, cols, cols + across, down, blocks.index(parent), wide, size, 0
+        np.maximum.at(tables["largest"], owners, [t.area // (t.block[0] * t.block[1]) for t in templates])
 
         own, slides = tables[owners], np.zeros(len(templates), SLIDE)
         for name in ("origin", "stride", "cols"):
             slides[name] = own[name]
         slides["count"], slides["last"] = own["rows"] * own["stride"], lengths.cumsum()
-        slides["first"] = slides["last"] - lengths
+        slides["first"], slides["table"] = slides["last"] - lengths, owners
         taps = runs[:, [2, 1]] * own["stride"].repeat(lengths)[:, None] + runs[:, :1]
         return cls(size, tables, slides, np.ascontiguousarray(taps))
 
@@ -61,6 +64,16 @@ class Tables:
         _fill(self.tables, grids, grids.dtype.type(blur), out)
         return out
 
+    def rounded(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The tables as int16, which are summed twice as fast, and what a unit is worth to each template.
+
+        Running sums wrap round, and their differences are right all the same: the unit is chosen so that no
+        window's sum can overflow. The rounding alters a peak by about a thousandth.
+        """
+        out, units = np.empty(sums.shape, np.int16), np.empty(len(self.tables))
+        _round(self.tables, sums, out, units)
+        return out, units[self.slides["table"]]
+
 
 def _lineage(block: Block) -> list[Block]:
     """The block, the one that it is made from, and so on down to the cell."""
@@ -72,11 +85,11 @@ def _lineage(block: Block) -> list[Block]:
 
 @vector_kernel
 def lay_out(features: np.ndarray, order: np.ndarray, places: np.ndarray, grids: np.ndarray) -> None:
-    """Put row `order[i]` of `features` at `places[i]` of `grids`, which has a flat row for each feature."""
+    """Put cell `order[i]` of `features` at `places[i]` of `grids`. Both have a flat row for each feature."""
     for f in range(len(grids)):
-        grid = grids[f]
+        feature, grid = features[f], grids[f]
         for i in range(len(order)):
-            grid[np.uint32(places[i])] = features[np.uint32(order[i]), f]
+            grid[np.uint32(places[i])] = feature[np.uint32(order[i])]
 
 
 @vector_kernel
@@ -102,6 +115,23 @@ def _fill(tables: np.ndarray, grids: np.ndarray, blur: float, sums: np.ndarray) 
                 target = totals[row * tables[k].stride :]
                 for col in range(tables[k].cols):
                     target[col] = totals[col]
+
+
+@vector_kernel
+def _round(tables: np.ndarray, sums: np.ndarray, out: np.ndarray, units: np.ndarray) -> None:
+    for k in range(len(tables)):
+        table, start, bits = tables[k], tables[k - 1].stop if k else 0, np.int32(0)
+        for f in range(len(sums) if table.largest else 0):
+            above, below = sums[f, table.origin :], sums[f, table.origin + table.stride :]
+            for i in range(table.rows * table.stride):  # of floats, only the bits' maximum vectorises
+                bits = np.int32(max(bits, np.float32(abs(below[i] - above[i])).view(np.int32)))
+        # Each block, and so each run, may also gain a unit by rounding.
+        units[k] = (np.int32(bits).view(np.float32) + 1e-30) * table.largest / (2**15 - 2 * table.largest)
+        gain = np.float32(1 / units[k])
+        for f in range(len(sums) if table.largest else 0):
+            source, target = sums[f, start : table.stop], out[f, start:]
+            for i in range(len(source)):
+                target[i] = np.int32(np.rint(source[i] * gain))
 
 
 @vector_inner

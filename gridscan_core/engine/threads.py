@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from gridscan_core.engine.progress import Progress, report
 
+THREADED_ROWS = 5000  # of a column; with fewer, Python's share of the work is too large
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 

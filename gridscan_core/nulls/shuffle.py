@@ -31,7 +31,7 @@ def _fisher_yates(uniforms: np.ndarray) -> np.ndarray:
     for row in range(len(orders)):
         order, uniform = orders[row], uniforms[row]
         for i in range(len(order)):
-            j = np.uint64(uniform[i] * (i + 1))
+            j = np.uint64(int(uniform[i] * (i + 1)))  # the direct conversion is slower
             order[i] = order[j]
             order[j] = i
     return orders

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gridscan_core.engine.progress import Progress
-from gridscan_core.engine.threads import each_of
+from gridscan_core.engine.threads import THREADED_ROWS, each_of
 from gridscan_core.nulls.series.clock import Clock
 from gridscan_core.nulls.series.noise import FEWEST_ROWS
 from gridscan_core.nulls.series.serial import is_serial
@@ -17,7 +17,6 @@ from gridscan_core.scaling import centre_and_scale, normal_scores, standardized
 
 NOISELESS = 1e-7  # in the variable's standard deviations
 GOLDEN = (5**0.5 - 1) / 2  # its multiples fill the unit interval evenly, in every stretch
-THREADED_ROWS = 5000  # with fewer, Python's share of the work is too large
 STRATA = 8  # of a cycle's level, within each of which the innovations are ranked
 ROWS_PER_STRATUM = 20
 

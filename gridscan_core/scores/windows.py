@@ -95,7 +95,11 @@ class WindowNet:
         return self.tables.filled(grids, self.blur, out)
 
     def roots(self, sums: np.ndarray) -> np.ndarray:
-        return np.sqrt(self._search(sums, False)[0] * self.factors)
+        """As in `peaks`. On a large lattice they are good to three digits, which is ample for resamples."""
+        units: np.ndarray | float = 1.0
+        if self.tables.slides["count"].max(initial=0) > MOST_SCALED:
+            sums, units = self.tables.rounded(sums)
+        return np.sqrt(self._search(sums, False)[0] * self.factors) * units
 
     def peaks(self, grids: np.ndarray) -> Peaks:
         highest, totals, places, anchors = self._search(self.sums(grids), True)
@@ -153,7 +157,7 @@ def _search(
     found: np.ndarray,
 ) -> None:
     """`found` gets each template's largest statistic, and with `detail` the total, count and anchor."""
-    work, first = np.empty((2, TILE), np.float32), 0
+    work, spare, first = np.empty(TILE, np.float32), np.empty(TILE, sums.dtype), 0
     while first < len(slides):
         # The templates of one table visit each tile in turn, while it is in the cache.
         last, count = first, slides[first].count
@@ -165,8 +169,8 @@ def _search(
                 if factors[k] == 0:
                     continue
                 scale, own = scales[slots[k] + start :], taps[slides[k].first : slides[k].last]
-                statistics = work[0, :size]
-                best = _statistics(sums, slides[k].origin + start, own, scale, statistics, work[1, :size])
+                statistics = work[:size]
+                best = _statistics(sums, slides[k].origin + start, own, scale, statistics, spare[:size])
                 if detail:
                     total, places = 0.0, 0
                     for i in range(size):
@@ -188,8 +192,9 @@ def _statistics(
     for f in range(len(sums)):
         sum_runs(sums[f], anchor, taps, total)
         for i in range(len(out)):
-            out[i] = total[i] * total[i] * scale[i] + (out[i] if f else np.float32(0))
-            best = max(best, np.float32(out[i]).view(np.int32))
+            value = np.float32(total[i])
+            out[i] = value * value * scale[i] + (out[i] if f else np.float32(0))
+            best = np.int32(max(best, np.float32(out[i]).view(np.int32)))
     return np.int32(best).view(np.float32)
 
 

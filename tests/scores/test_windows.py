@@ -43,3 +43,14 @@ def test_the_search_says_where_across_tiles(center):
 
 def test_sizes_include_both_ends():
     assert (Scope((DISK,), 4, 6).scale(np.arange(3, 8), 100) > 0).tolist() == [False, True, True, True, False]
+
+
+@pytest.mark.parametrize("values", ["normal", "sparse", "a plateau", "zeros"])
+def test_a_large_lattice_in_whole_numbers_gives_the_same_peaks(values):
+    rng, shape = np.random.default_rng(2), (110, 130)
+    valid, noise = rng.random(shape) > 0.05, rng.normal(size=(2, *shape))
+    plateau = noise + 1000 * (np.arange(130) > 50)
+    features = {"normal": noise, "sparse": noise > 3.2, "a plateau": plateau, "zeros": 0 * noise}[values]
+    grids = ((features - features.mean()) * valid).astype(np.float32)
+    windows = WindowNet.of(valid, Scope(tuple(SHAPES.values()), 2, 7000), blur=0.25)
+    np.testing.assert_allclose(windows.roots(windows.sums(grids)), windows.peaks(grids).roots, rtol=0.01)

@@ -187,6 +187,7 @@ class Evidence:
     ) -> np.ndarray:
         """`measure` of the channels of `count` shuffles. It is handed a dict in which to keep its arrays."""
         places, features = np.flatnonzero(self.valid).astype(np.int32), self.pool.shape[1]
+        pool = np.ascontiguousarray(self.pool.T)
 
         def each(orders: np.ndarray) -> np.ndarray:
             try:
@@ -196,7 +197,7 @@ class Evidence:
                 level = np.empty_like(grids[: len(self.models)])
             rows = []
             for order in orders:
-                lay_out(self.pool, order, places, grids.reshape(features, -1))
+                lay_out(pool, order, places, grids.reshape(features, -1))
                 rows.append(measure(self.channels(grids, level), kept))
             spare.append((grids, level, kept))
             return np.array(rows)

@@ -1,6 +1,6 @@
 """The findings as one piecewise model of each variable, in the user's units."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +9,8 @@ import numpy as np
 from gridscan_core.analyses.series.findings import Finding
 from gridscan_core.analyses.series.results import Spike, Story
 from gridscan_core.candidates.breaks import Breaks
+from gridscan_core.engine.threads import THREADED_ROWS, Result, each_of
 from gridscan_core.piecewise.regression import Fit, Terms
-from gridscan_core.piecewise.variable import Variable
 from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.scaling import centre_and_scale
 
@@ -29,18 +29,22 @@ class Fitted:
 
     @cached_property
     def fits(self) -> list[Fit]:
-        return [self._refit(j, each) for j, each in enumerate(self.data.model.variables)]
+        return self._for_each(self._refit)
 
     @cached_property
     def drawn(self) -> list[Terms]:
         """The same by ordinary least squares. Through a filter, the levels could drift away from the data."""
-        return [
-            each.regression.terms(fit.breaks) if len(fit.breaks) else fit
-            for each, fit in zip(self.data.model.variables, self.fits, strict=True)
-        ]
+        variables, fits = self.data.model.variables, self.fits
+        return self._for_each(
+            lambda j: variables[j].regression.terms(fits[j].breaks) if len(fits[j].breaks) else fits[j]
+        )
 
-    def _refit(self, j: int, variable: Variable) -> Fit:
+    def _for_each(self, work: Callable[[int], Result]) -> list[Result]:
+        return each_of(work, range(len(self.data.model.variables)), threaded=len(self.data) > THREADED_ROWS)
+
+    def _refit(self, j: int) -> Fit:
         """With the findings in place of the variable's own breaks."""
+        variable = self.data.model.variables[j]
         moves = [each for each in self.findings if each.aspect == "level"]
         rows = [
             np.unique([each.place.at for each in moves if each.place.kink == kink]) for kink in (False, True)

@@ -264,11 +264,12 @@ def _deal(rng: np.random.Generator, totals: np.ndarray, shares: np.ndarray, coun
             if row < len(shares):
                 _pair_up(shares[row, pool], kept, alias, stack)
             own = cases[row, pool]
-            for _ in range(totals[pool]):
-                spot = rng.random() * size
-                cell = np.uint64(spot)
-                other = np.uint64(alias[cell])
-                own[cell if spot - cell < kept[cell] else other] += 1
+            for uniform in rng.random(totals[pool]):
+                spot = uniform * size
+                cell = int(spot)
+                at = np.uint64(cell)
+                # By arithmetic, since no processor could predict this as a branch.
+                own[np.uint64(cell + (alias[at] - cell) * (spot - cell >= kept[at]))] += 1
     return cases
 
 

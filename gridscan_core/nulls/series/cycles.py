@@ -11,6 +11,7 @@ from gridscan_core.nulls.series.noise import NoiseFamily, winsorized_scale
 FEWEST_REPEATS = 2.75  # for an unknown period or a sharp profile: a majority must outvote one odd repeat
 SMOOTH = 3  # harmonics, for a cycle of the calendar that is seen less often than that
 FINEST = 512  # slots, for a period that is no whole number of rows
+MOST_SLOTS = 2**14  # more than the minutes of a week; in a longer period, rows share a slot
 PARAMETER_PRICE = 3.0  # in deviance
 CALENDAR_PRICE = 6.0
 MOST_UNKNOWN = 3
@@ -88,7 +89,9 @@ def fit_cycle(
     rows = np.count_nonzero(counts) / np.mean(1 / counts[counts > 0])
     waves = np.fft.rfft(profile) / size
     sharp = times[-1] >= FEWEST_REPEATS * period
-    orders = np.arange(1, max(min(round(period) // 2, len(values) // 6, size if sharp else SMOOTH), 1) + 1)
+    orders = np.arange(
+        1, max(min(min(round(period), size) // 2, len(values) // 6, size if sharp else SMOOTH), 1) + 1
+    )
     if size > round(period):  # fine slots hold a row or two, and leave no noise to measure
         rest, spare = rest + (profile - _smoothed(waves, orders[:SMOOTH], size))[slots], 1
     noise = family.fit(rest - rest.mean())
@@ -106,9 +109,9 @@ def fit_cycle(
 
 def _slots(phases: np.ndarray, period: float) -> tuple[np.ndarray, int]:
     """Each row's slot. There is one for each step if the rows keep time with the period, and else more."""
-    size = round(period)
+    size = min(round(period), MOST_SLOTS)
     beat = np.exp(2j * np.pi * size * phases[:: len(phases) // 1000 + 1]).mean()
-    if abs(beat) > 0.99:
+    if abs(beat) > 0.99 or size == MOST_SLOTS:
         return np.rint(size * phases - np.angle(beat) / (2 * np.pi)).astype(np.int64) % size, size
     size *= max(FINEST // size, 2)
     return np.rint(size * phases).astype(np.int64) % size, size

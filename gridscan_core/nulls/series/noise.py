@@ -5,6 +5,7 @@ Their spread may rise for a spell, and is larger after a gap.
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import erf
@@ -48,7 +49,7 @@ class Noise:
         """What an innovation of `z` standard deviations adds to the deviance."""
         return np.minimum(z**2, self.knee**2) + self.tail * np.log(np.maximum(np.abs(z) / self.knee, 1))
 
-    @property
+    @cached_property
     def long_run_variance(self) -> float:
         """The variance of the mean of many rows, times their number."""
         limit = 2 * KNEE * self.spread

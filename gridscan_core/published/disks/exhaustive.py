@@ -88,7 +88,7 @@ class Sweep:
         grids = np.zeros((self.columns.shape[1], *self.valid.shape))
         places = np.flatnonzero(self.valid).astype(np.int32)
         order = np.arange(len(places), dtype=np.int32) if order is None else order
-        lay_out(self.columns, order, places, grids.reshape(len(grids), -1))
+        lay_out(self.columns.T, order, places, grids.reshape(len(grids), -1))
         return self.tables.filled(grids, out=out)
 
     def scores(self, sums: np.ndarray, k: int) -> np.ndarray:
@@ -120,7 +120,8 @@ class Sweep:
 
 
 def _columns(features: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.ones(len(features)), np.einsum("cf,cf->c", features, features), features])
+    parts = [np.ones(len(features)), np.einsum("cf,cf->c", features, features), features]
+    return np.asfortranarray(np.column_stack(parts))
 
 
 def mmd_map(
