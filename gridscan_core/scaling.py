@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import ndtri
 
-from gridscan_core.engine.threads import THREADED_ROWS, each_of
+from gridscan_core.engine.threads import each_of
 
+THREADED_SORT = 50_000  # rows; fewer are sorted before a thread has started
 FAR = 1e6  # in standard deviations; a value further out, such as a fill value of 1e37, is moved in to here
 
 
@@ -24,7 +25,7 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
             quantiles if len(starts) == n else np.repeat(np.add.reduceat(quantiles, starts) / counts, counts)
         )
 
-    each_of(fill, range(len(columns)), threaded=n > THREADED_ROWS)
+    each_of(fill, range(len(columns)), threaded=n > THREADED_SORT)
     return scores.T.reshape(values.shape)
 
 
@@ -48,12 +49,12 @@ def centre_and_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return centre, np.where(spread > 0, spread, 1.0)
 
 
-def standardized(values: np.ndarray) -> np.ndarray:
-    """Centred and scaled columns, on a fine grid.
+def standardized(values: np.ndarray, units: tuple[np.ndarray, np.ndarray] | None = None) -> np.ndarray:
+    """Centred and scaled columns, on a fine grid. `units` is their `centre_and_scale`, if that is at hand.
 
     The grid wipes out the rounding that a change of units leaves, which would otherwise decide ties.
     """
-    centre, scale = centre_and_scale(values)
+    centre, scale = units or centre_and_scale(values)
     with np.errstate(over="ignore"):
         return np.rint(np.clip((values - centre) / scale, -FAR, FAR) * 2.0**20) / 2.0**20
 

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from gridscan_core.checks import float_array
 from gridscan_core.data import Stream
 from gridscan_core.errors import InputError
-from gridscan_core.scaling import canonical_order, varies
+from gridscan_core.scaling import canonical_order, centre_and_scale, varies
 
 MIN_ROWS = 4
 MAX_COLUMNS = 2_000
@@ -98,6 +99,10 @@ class Sample:
     @property
     def values(self) -> np.ndarray:
         return self.stream.values[np.ix_(self.rows, self.columns)].astype(float, copy=False)
+
+    @cached_property
+    def units(self) -> tuple[np.ndarray, np.ndarray]:
+        return centre_and_scale(self.values)
 
     @property
     def names(self) -> list[str]:

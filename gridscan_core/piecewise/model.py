@@ -45,7 +45,8 @@ class Model:
         progress: Progress = None,
     ) -> "Model":
         """`zeros` is where the user's 0 lies in each column, once that is standardised."""
-        columns = np.ascontiguousarray(standardized(values).T)
+        units = centre_and_scale(values)
+        columns = np.ascontiguousarray(standardized(values, units).T)
 
         def work(j: int) -> Variable:
             return take_apart(columns[j], zeros[j], clock, causes, len(columns), independent=independent)
@@ -53,7 +54,7 @@ class Model:
         variables = each_of(
             work, range(len(columns)), threaded=len(values) > THREADED_ROWS, progress=progress
         )
-        return cls(tuple(variables), *centre_and_scale(values), clock, independent, seasonal_spread)
+        return cls(tuple(variables), *units, clock, independent, seasonal_spread)
 
     @cached_property
     def _best_break(self) -> tuple[list[Fit], float]:

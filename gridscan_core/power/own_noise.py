@@ -43,7 +43,7 @@ class StreamNoise:
     def units(self) -> dict[str, float]:
         """By how much `inject_change` moves each variable, for a change in level with an effect of 1."""
         sample = self.data.sample
-        scales = centre_and_scale(sample.values)[1] / np.sqrt(len(sample.columns))
+        scales = sample.units[1] / np.sqrt(len(sample.columns))
         return {sample.names[k]: float(scales[k]) for k in np.argsort(sample.columns)}
 
     def draw(self, rng: Rng = 0) -> Stream:

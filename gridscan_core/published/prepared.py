@@ -19,7 +19,7 @@ from gridscan_core.nulls.series.clock import Clock
 from gridscan_core.nulls.shuffle import Shuffle
 from gridscan_core.piecewise.allowance import Allowance
 from gridscan_core.piecewise.model import Model
-from gridscan_core.scaling import centre_and_scale, standardized
+from gridscan_core.scaling import standardized
 from gridscan_core.subgraphs.distances import distance_matrix
 from gridscan_core.subgraphs.families import FAMILIES
 from gridscan_core.subgraphs.metrics import GEOMETRIC, LITERAL, METRICS, embedding, pairwise_distances
@@ -181,7 +181,7 @@ def prepare_stream(
         stream, causes = without_causes(whole := as_stream(rows), adjust_for)
         sample = Sample.of(stream)
         if metric in GEOMETRIC or (standardize and metric not in LITERAL):
-            values = standardized(sample.values) if standardize else sample.values
+            values = standardized(sample.values, sample.units) if standardize else sample.values
         else:  # a constant column counts in an angle or a share
             values = sample.stream.values[sample.rows]
             values = values[:, ~np.isnan(values).any(axis=0)]
@@ -230,7 +230,7 @@ def _model(
     data: PreparedStream, causes: np.ndarray, *, independent: bool, progress: Progress = None
 ) -> Model:
     period = None if independent else data.sample.stream.period
-    centre, scale = centre_and_scale(data.sample.values)
+    centre, scale = data.sample.units
     zeros = -centre / scale if data.has_variables else np.full(data.coordinates.shape[1], np.inf)
     return Model.of(
         data.coordinates,

@@ -5,7 +5,6 @@ import numpy as np
 from gridscan_core.engine.seeds import Rng, Seed
 from gridscan_core.errors import InputError
 from gridscan_core.published.prepared import PreparedStream
-from gridscan_core.scaling import centre_and_scale
 
 
 def surrogate(data: PreparedStream, rng: Rng = 0) -> np.ndarray:
@@ -19,7 +18,7 @@ def surrogate(data: PreparedStream, rng: Rng = 0) -> np.ndarray:
     if data.unfiltered is None:
         values = sample.values[order]
     else:
-        (centre, scale), model = centre_and_scale(sample.values), data.model
+        (centre, scale), model = sample.units, data.model
         values = centre + (model.resampled(order) - model.centre) * scale / model.scale
     out = np.full(sample.stream.values.shape, np.nan)
     out[np.ix_(sample.rows, sample.columns)] = values

@@ -12,7 +12,6 @@ from gridscan_core.candidates.breaks import Breaks
 from gridscan_core.engine.threads import THREADED_ROWS, Result, each_of
 from gridscan_core.piecewise.regression import Fit, Terms
 from gridscan_core.published.prepared import PreparedStream
-from gridscan_core.scaling import centre_and_scale
 
 SHARED = 2.0  # standard errors, from which a variable takes part in a finding that is not its own
 MOST_SPIKES = 5
@@ -62,13 +61,10 @@ class Fitted:
         kept |= np.abs(fit.z) > SHARED
         return fit if kept.all() else variable.regression.fit(offered.only(kept), fit.noise)
 
-    @cached_property
-    def _units(self) -> tuple[np.ndarray, np.ndarray]:
-        return centre_and_scale(self.data.sample.values)
-
     def in_units(self, j: int, values: np.ndarray) -> np.ndarray:
         """From the scale on which variable `j` was fitted, to the user's."""
-        return self._units[0][j] + self._units[1][j] * self.data.model.variables[j].untransformed(values)
+        centre, scale = self.data.sample.units
+        return centre[j] + scale[j] * self.data.model.variables[j].untransformed(values)
 
     @cached_property
     def story(self) -> Story:

@@ -89,9 +89,8 @@ def fit_cycle(
     rows = np.count_nonzero(counts) / np.mean(1 / counts[counts > 0])
     waves = np.fft.rfft(profile) / size
     sharp = times[-1] >= FEWEST_REPEATS * period
-    orders = np.arange(
-        1, max(min(min(round(period), size) // 2, len(values) // 6, size if sharp else SMOOTH), 1) + 1
-    )
+    most = min(min(round(period), size) // 2, len(values) // 6, size if sharp else SMOOTH)
+    orders = np.arange(1, max(most, 1) + 1)
     if size > round(period):  # fine slots hold a row or two, and leave no noise to measure
         rest, spare = rest + (profile - _smoothed(waves, orders[:SMOOTH], size))[slots], 1
     noise = family.fit(rest - rest.mean())
