@@ -1,6 +1,10 @@
+import gc
 import sys
 
 import pytest
+
+# Numba's compiler and Plotly make many small objects, and the collector's usual pace slows them by a tenth.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

@@ -30,10 +30,16 @@ def server(served):
     return served[0]
 
 
+@pytest.fixture(scope="session")
+def regular(browser, server):
+    """One tab for all tests, since a new one spends seconds compiling the page's scripts."""
+    return Visitor(browser, server)
+
+
 @pytest.fixture
-def visitor(browser, server):
-    """A new visitor. Afterwards, nothing may have been asked of any other host."""
-    visitor = Visitor(browser, server)
-    yield visitor
-    visitor.close()
-    assert visitor.outside_requests == []
+def visitor(regular):
+    """Each `open` is a new visit to the server. Afterwards, nothing may have been asked of any other host."""
+    regular.outside_requests.clear()
+    yield regular
+    regular.leave()
+    assert regular.outside_requests == []

@@ -5,7 +5,6 @@ import re
 import pandas as pd
 
 import gridscan_core as gs
-from tests.browser.visitor import Visitor
 
 SMALL = {"grid": "Generate", "grid_side": "24", "grid_radius": "4", "resamples": "199"}
 # What each lesson's link must set, among other things.
@@ -56,7 +55,7 @@ def test_each_lesson_leads_to_its_own_data_and_back_in_one_visit(visitor):
     assert "around row" in visitor.verdict
 
 
-def test_a_link_copied_after_other_pages_and_tabs_reopens_the_view(visitor, browser, server):
+def test_a_link_copied_after_other_pages_and_tabs_reopens_the_view(visitor):
     visitor.open("lattice", **SMALL, grid_tab="Score map")
     visitor.nudge("Effect", "End")
     visitor.nudge("Radius of the disk, in cells", "Home")
@@ -69,11 +68,10 @@ def test_a_link_copied_after_other_pages_and_tabs_reopens_the_view(visitor, brow
     visitor.go("Grids")
     assert (visitor.verdict, visitor.settings) == (verdict, settings)
 
-    other = Visitor(browser, server).open("lattice", **visitor.settings)
-    other.tab("Score map")
-    radius = other.page.get_by_role("group", name="Radius of the disk, in cells").get_by_role("slider")
-    assert (other.verdict, radius.input_value()) == (verdict, "1")
-    other.close()
+    visitor.leave()
+    visitor.open("lattice", **settings).tab("Score map")
+    radius = visitor.page.get_by_role("group", name="Radius of the disk, in cells").get_by_role("slider")
+    assert (visitor.verdict, radius.input_value()) == (verdict, "1")
 
 
 def test_a_planted_disk_is_marked_in_downloads_and_leaves_with_its_file(visitor, tmp_path):

@@ -21,7 +21,7 @@ def test_an_upload_and_its_downloads_go_with_the_tab(visitor, served):
     assert MARK.encode() in visitor.download("Report")
     assert copies(process) > 0
 
-    visitor.close()
+    visitor.leave()
     for _ in range(4):  # a busy machine may be late
         time.sleep(5)
         if not (left := copies(process)):

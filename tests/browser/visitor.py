@@ -45,7 +45,7 @@ def find_chromium():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
         yield playwright.chromium.launch(executable_path=find_chromium(), args=quiet)
 
 
@@ -107,6 +107,10 @@ class Visitor:
 
     def close(self):
         self.context.close()
+
+    def leave(self):
+        """End the visit, and keep the tab."""
+        self.page.goto(f"{self.address}/_stcore/health")
 
     def open(self, path="", **settings):
         self.page.goto(f"{self.address}/{path}{'?' * bool(settings)}{urlencode(settings, doseq=True)}")
