@@ -81,7 +81,7 @@ class StorySearch:
             fewer = fit.breaks.only(np.arange(len(fit.breaks)) != steps + shown.argmin())
             fewer = replace(fewer, kinks=relocated(self.regression.fit(fewer), times).kinks)
             fit = self.regression.fit(fewer, fit.noise)
-            while len(fit.breaks.steps) and (margins := self._own_margins(fit)[:steps]).min() < 0:
+            while len(fit.breaks.steps) and (margins := self.margins(fit)[:steps]).min() < 0:
                 steps -= 1
                 fit = self.regression.fit(
                     fit.breaks.only(np.arange(len(fit.breaks)) != margins.argmin()), fit.noise
@@ -106,10 +106,7 @@ class StorySearch:
         return float(2 * np.log(self.variables) + FIRST_PRICE - relief)
 
     def margins(self, fit: Fit) -> np.ndarray:
-        """What each break gains beyond its price, given the others. None counts for more than all."""
-        return self._own_margins(fit).clip(max=self.evidence(fit))
-
-    def _own_margins(self, fit: Fit) -> np.ndarray:
+        """What each break gains beyond its price, given the others."""
         return self._margins(fit, fit.breaks, fit.sizes, fit.covariance.diagonal())
 
     def _freedom(self, fit: Fit) -> float:

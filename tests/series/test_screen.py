@@ -51,6 +51,14 @@ def test_series_may_start_late_end_early_or_be_untestable():
     assert parts.pictures()[0].figure.data[0].y.sum() == 1
 
 
+def test_a_series_that_wanders_is_not_called_unchanged():
+    values = noise(200, 3)
+    values[:, 1] = values[:, 1].cumsum()
+    result = gs.screen_series(stream := gs.read_stream(values))
+    assert result["decisive"].tolist() == [True, False, True]
+    assert "cannot decide for variable 1" in str(screen_contents(result, stream, 0.05).verdict)
+
+
 def test_a_series_place_among_the_columns_plays_no_part():
     values = noise(60, 4)
     assert (

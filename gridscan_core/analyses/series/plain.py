@@ -22,7 +22,8 @@ class _Term:
     place: Place
     reach: tuple[int, int]  # all the rows at which it could be
     size: float
-    margin: float
+    margin: float  # no more than all the variable's breaks gain together
+    strength: float  # the margin without that cap
     window: slice  # between the variable's neighbouring breaks of its kind
     sloping: bool
     alone: bool  # the variable's only break
@@ -32,7 +33,7 @@ def plain_findings(model: Model) -> list[Finding]:
     """The strongest first. Each p-value is the Bonferroni bound of the variable that shows it best."""
     terms = [term for j in range(len(model.variables)) for term in _terms(model, j)]
     groups: list[list[_Term]] = []
-    for term in sorted(terms, key=lambda term: -term.margin):
+    for term in sorted(terms, key=lambda term: (-term.margin, -term.strength)):
         group = next((group for group in groups if _may_join(term, group)), None)
         if group is None:
             groups.append([term])
@@ -46,6 +47,7 @@ def _terms(model: Model, j: int) -> list[_Term]:
     fit, terms = variable.fit, []
     if not len(fit.breaks):
         return []
+    evidence = variable.search.evidence(fit)
     numbers = iter(zip(fit.sizes, variable.search.margins(fit), strict=True))
     for kink, rows, profiles in (
         (False, fit.breaks.steps, step_profiles(fit)),
@@ -65,6 +67,7 @@ def _terms(model: Model, j: int) -> list[_Term]:
                 own,
                 (min(first, at), max(last, at)),
                 size,
+                min(margin, evidence),
                 margin,
                 slice(before, after),
                 sloping,
@@ -120,7 +123,7 @@ def _finding(model: Model, group: list[_Term]) -> Finding:
         pvalue=LEVEL * np.exp(-max(lead.margin, 0) / 2),
         sizes={term.variable: term.size / model.variables[term.variable].fit.noise.scale for term in group},
         sloping=lead.sloping,
-        strength=lead.margin,
+        strength=lead.strength,
     )
 
 

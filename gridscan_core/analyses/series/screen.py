@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gridscan_core.analyses.series.changes import name_changes
-from gridscan_core.analyses.series.detect import FEWEST_ROWS
+from gridscan_core.analyses.series.detect import FEWEST_EFFECTIVE_ROWS, FEWEST_ROWS
 from gridscan_core.analyses.series.faint import faint_findings
 from gridscan_core.analyses.series.findings import Finding
 from gridscan_core.analyses.series.plain import plain_findings
@@ -38,6 +38,7 @@ class _Row:
     rows: int
     pvalue: float = np.nan
     note: str = ""
+    decisive: bool = False
     changes: int = 0
     kind: str | None = None
     index: int | None = None
@@ -86,6 +87,7 @@ def screen_series(
         ``qvalue`` (the lowest false discovery rate at which it is found) and its ``rows``. For a series that
         is found, the number of ``changes``, and of the strongest the ``kind``, ``index``, ``label``,
         ``aspect``, and its ``measure`` ``before`` and ``after``. A ``note`` says why a series was not tested.
+        ``decisive`` is false for those, and for one that wanders too much for "not found" to mean anything.
 
     References
     ----------
@@ -136,7 +138,7 @@ class _Screen:
         test = self._resampled(scan, self.seed.child(order_key(values)))
         pvalue = min(bound, tail_pvalue(test.statistic, test.null_distribution))
         if pvalue > self.alpha:
-            return _Row(name, len(values), pvalue)
+            return _judged(data, pvalue)
         return _described(data, plain or faint_findings(scan, test, pvalue), pvalue)
 
     def _resampled(self, scan: Scan, seed: Seed) -> JointTest:
@@ -149,8 +151,13 @@ class _Screen:
         return test
 
 
+def _judged(data: PreparedStream, pvalue: float) -> _Row:
+    decisive = data.allowed.effective_rows >= FEWEST_EFFECTIVE_ROWS
+    return _Row(data.sample.names[0], len(data), pvalue, decisive=decisive)
+
+
 def _described(data: PreparedStream, findings: list[Finding], pvalue: float) -> _Row:
-    row, named = _Row(data.sample.names[0], len(data), pvalue), name_changes(Fitted(data, findings))
+    row, named = _judged(data, pvalue), name_changes(Fitted(data, findings))
     if not named:
         return row
     change = max(named, key=lambda pair: pair[1].strength)[0]
@@ -172,7 +179,9 @@ def _with_discoveries(rows: list[_Row], alpha: float) -> pd.DataFrame:
     found = qvalues <= alpha
     # The change of a series that is not found may well be chance, and is not described.
     rows = [
-        row if is_found else _Row(row.series, row.rows, row.pvalue, row.note)
+        replace(row, decisive=True)
+        if is_found
+        else _Row(row.series, row.rows, row.pvalue, row.note, row.decisive)
         for row, is_found in zip(rows, found, strict=True)
     ]
     table = pd.DataFrame({each.name: [getattr(row, each.name) for row in rows] for each in fields(_Row)})

@@ -20,6 +20,10 @@ def screen_verdict(table: pd.DataFrame, stream: Stream, alpha: float) -> Verdict
     scope = [f"Tested: {tested.sum():,} series, each on its own, over {counted(len(stream.values), 'row')}."]
     scope += [f"Not tested: {first_few(untested)}."] * bool(untested)
     verdict = _some(found, tested.sum(), alpha) if len(found) else _none(table[tested], alpha)
+    if wandering := table["series"][tested & ~table["decisive"]].tolist():
+        doubt = f"The data cannot decide for {first_few(wandering)}, where large moves may be mere wandering."
+        status = "undecided" if len(wandering) == tested.sum() else verdict.status
+        verdict = replace(verdict, status=status, details=(*verdict.details, doubt))
     return replace(verdict, scope=" ".join(filter(None, [*scope, stream.ordering, *stream.caveats])))
 
 
@@ -37,8 +41,9 @@ def _some(found: pd.DataFrame, tested: int, alpha: float) -> Verdict:
         f"{row.series} ({row.kind} at {moment_text(row)})" if pd.notna(row.kind) else row.series
         for row in found.head(MOST_NAMED).itertuples()
     ]
+    lead = "The plainest are" if len(found) > MOST_NAMED else "They are" if len(found) > 1 else "It is"
     details = (
-        f"{'The plainest are' if len(found) > MOST_NAMED else 'Found:'} {listed(plainest)}.",
+        f"{lead} {listed(plainest)}.",
         f"On average, at most {alpha * 100:g}% of the series on such a list are false alarms "
         "(the false discovery rate).",
     )

@@ -34,7 +34,9 @@ def series_table(table: pd.DataFrame) -> pd.DataFrame:
         "changed": table["found"],
         "at": [moment_text(row) for row in rows],
         "kind": table["kind"].fillna(""),
-        "what changed": [change_text(row) or row.note for row in rows],
+        "what changed": [
+            change_text(row) or row.note or "cannot decide" * (not row.decisive) for row in rows
+        ],
         "p-value": table["pvalue"],
         "adjusted p-value": table["qvalue"],
     }
