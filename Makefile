@@ -4,6 +4,8 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Python compiles the few modules that are used when it first imports them, far sooner than pip does all.
+# It must be free to keep them, or every process would spend five seconds compiling them again.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile --quiet
 
 .PHONY: run test lint pytest format install
@@ -30,8 +32,8 @@ format: install
 install: $(VENV)/.test-ready
 
 $(VENV)/pyvenv.cfg:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "gridscan needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.11"; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15))' || \
+		{ echo "gridscan needs Python 3.15 or later. Name one, as in: make run PYTHON=python3.15"; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.run-ready: requirements.txt | $(VENV)/pyvenv.cfg

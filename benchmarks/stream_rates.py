@@ -1,16 +1,17 @@
 """False alarms, power and placing of `detect_changes` beside its peers, printed as Markdown.
 
-pip install ruptures changeforest
+pip install ".[benchmarks]"
 python -m benchmarks.stream_rates --runs 1000 [worlds] [nulls] [power] [places]
 """
 
 from argparse import ArgumentParser
+from importlib.util import find_spec
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 import ruptures
-from changeforest import changeforest
+lazy from changeforest import changeforest
 
 import gridscan_core as gs
 from benchmarks.markdown import header, line
@@ -25,10 +26,9 @@ def complete(rows):
     return np.ascontiguousarray((rows - rows.mean(axis=0)) / rows.std(axis=0))
 
 
-PEERS = {
-    "ruptures": lambda rows: ruptures.KernelCPD("rbf").fit(complete(rows)).predict(pen=3)[:-1],
-    "changeforest": lambda rows: changeforest(complete(rows)).split_points(),
-}
+PEERS = {"ruptures": lambda rows: ruptures.KernelCPD("rbf").fit(complete(rows)).predict(pen=3)[:-1]}
+if find_spec("changeforest"):
+    PEERS["changeforest"] = lambda rows: changeforest(complete(rows)).split_points()
 
 
 def likelihood_scan(rows):

@@ -29,14 +29,14 @@ class Breaks:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Breaks) and all(
-            map(np.array_equal, vars(self).values(), vars(other).values())
+            map(np.array_equal, vars(self).values(), vars(other).values(), strict=True)
         )
 
-    def only(self, kept: np.ndarray) -> "Breaks":
+    def only(self, kept: np.ndarray) -> Breaks:
         """`kept` has a yes or no for each step, and then for each kink."""
         return Breaks(self.steps[kept[: len(self.steps)]], self.kinks[kept[len(self.steps) :]])
 
-    def joined(self, other: "Breaks", apart: int = SHORTEST) -> "Breaks":
+    def joined(self, other: Breaks, apart: int = SHORTEST) -> Breaks:
         """With those of `other` that lie at least `apart` rows from all of their kind."""
         return Breaks(_joined(self.steps, other.steps, apart), _joined(self.kinks, other.kinks, apart))
 

@@ -47,7 +47,7 @@ class Windows:
         listed = self.places[self.starts[row] : self.starts[row] + size].astype(np.int64)
         return np.where(listed < 0, ~listed, listed)
 
-    def avoiding(self, taken: np.ndarray) -> "Windows":
+    def avoiding(self, taken: np.ndarray) -> Windows:
         """Only the windows that hold no place where `taken` is true."""
         return replace(self, stops=_first_taken(self.places, self.starts, self.stops, taken))
 

@@ -24,7 +24,7 @@ class Template:
     area: int  # in cells
 
     @classmethod
-    def of(cls, window: Window, block: Block = (1, 1)) -> "Template":
+    def of(cls, window: Window, block: Block = (1, 1)) -> Template:
         """`window` is centred on cell (0, 0)."""
         covered = _drawn(window, block)
         steps = np.diff(covered.T.astype(np.int8), prepend=0, append=0)

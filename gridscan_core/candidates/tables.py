@@ -31,7 +31,7 @@ class Tables:
     taps: np.ndarray  # rows of (add, subtract): offsets from an anchor
 
     @classmethod
-    def of(cls, limits: tuple[int, ...], templates: list[Template]) -> "Tables":
+    def of(cls, limits: tuple[int, ...], templates: list[Template]) -> Tables:
         blocks = sorted({(1, 1)}.union(*(_lineage(block) for block in {t.block for t in templates})))
         owners = np.array([blocks.index(template.block) for template in templates], int)
         lengths = np.array([len(template.runs) for template in templates], int)

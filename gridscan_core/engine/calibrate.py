@@ -89,9 +89,7 @@ class JointTest:
     spread: np.ndarray
 
     @classmethod
-    def of(
-        cls, observed: np.ndarray, resampled: np.ndarray, penalty: np.ndarray | float = 0.0
-    ) -> "JointTest":
+    def of(cls, observed: np.ndarray, resampled: np.ndarray, penalty: np.ndarray | float = 0.0) -> JointTest:
         # The data are one of the rows that set the scale, so that all rows stay exchangeable. Capping the
         # top hundredth keeps a huge anomaly from stretching the very scale that it is measured on.
         rows = np.concatenate([observed[None], resampled]).astype(float)

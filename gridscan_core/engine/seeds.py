@@ -17,12 +17,12 @@ class Seed:
     path: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, rng: Rng) -> "Seed":
+    def of(cls, rng: Rng) -> Seed:
         if rng is None or isinstance(rng, np.random.Generator):
             return cls(int(np.random.default_rng(rng).integers(2**63)))
         return cls(whole_number("rng, unless it is a numpy Generator,", rng, 0))
 
-    def child(self, *names: int | str) -> "Seed":
+    def child(self, *names: int | str) -> Seed:
         keys = (int.from_bytes(name.encode()) if isinstance(name, str) else int(name) for name in names)
         return Seed(self.entropy, (*self.path, *keys))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import count
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from gridscan_core.engine.calibrate import JointTest
 from gridscan_core.engine.progress import Progress, report, stage
@@ -22,16 +22,13 @@ class Search(Protocol):
         """The search with the best candidate of `test` among its findings; None if it can take no more."""
 
 
-S = TypeVar("S", bound=Search)
-
-
 @dataclass(frozen=True, eq=False)
-class Selection(Generic[S]):
+class Selection[S: Search]:
     first: JointTest  # of whether there is anything at all
     search: S  # holds the findings
 
 
-def select(search: S, alpha: float, seed: Seed, progress: Progress = None) -> Selection[S]:
+def select[S: Search](search: S, alpha: float, seed: Seed, progress: Progress = None) -> Selection[S]:
     """Accept findings until the best candidate that is left could be chance.
 
     A finding's p-value is that of its round, or of an earlier round if that is larger. A false finding needs

@@ -3,24 +3,21 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+
+lazy from joblib import cpu_count  # knows of container limits, unlike os.cpu_count
 
 from gridscan_core.engine.progress import Progress, report
 
 THREADED_ROWS = 5000  # of a column; with fewer, Python's share of the work is too large
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 @cache
 def _cores() -> int:
-    from joblib import cpu_count  # knows of container limits, unlike os.cpu_count
 
     return int(cpu_count())
 
 
-def each_of(
+def each_of[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], *, threaded: bool, progress: Progress = None
 ) -> list[Result]:
     """`work` for each item, in order. Threads pay only where it is long and spent outside Python."""

@@ -49,7 +49,7 @@ class Cells:
     bands: np.ndarray  # the user's position of each of those
 
     @classmethod
-    def of(cls, source: Any) -> "Cells":
+    def of(cls, source: Any) -> Cells:
         lattice = as_lattice(source)
         grid = np.atleast_3d(lattice.values)
         if grid.shape[0] * grid.shape[1] > MAX_CELLS or grid.shape[2] > MAX_BANDS:
@@ -84,7 +84,7 @@ class Cells:
     def testable(self) -> bool:
         return len(self) >= MIN_CELLS and bool(varies(self.values).any())
 
-    def without(self, mask: np.ndarray) -> "Cells":
+    def without(self, mask: np.ndarray) -> Cells:
         if not mask.any():
             return self
         return replace(self, valid=self.valid & ~mask, values=self.values[~mask[self.valid]])

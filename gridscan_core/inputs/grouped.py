@@ -34,7 +34,7 @@ class Grouped:
     notes: tuple[str, ...]  # all that was left out or assumed
 
     @classmethod
-    def of(cls, rows: Any, by: Any, paired_by: Any = None) -> "Grouped":
+    def of(cls, rows: Any, by: Any, paired_by: Any = None) -> Grouped:
         source = as_stream(rows)
         stream, labels = labelled_rows(source, by, "by")
         series = source.pivot.series if source.pivot and not stream.pivot else None

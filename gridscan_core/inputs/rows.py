@@ -73,7 +73,7 @@ class Sample:
     notes: tuple[str, ...]  # all that was left out
 
     @classmethod
-    def of(cls, stream: Stream) -> "Sample":
+    def of(cls, stream: Stream) -> Sample:
         values = stream.values
         check_values(stream)
         columns = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))

@@ -134,7 +134,7 @@ def stream_from_frame(frame: pd.DataFrame) -> Stream:
 
 def _finish(stream: Stream, blanks: MissingCodes, log: ReadingLog) -> Stream:
     blanks.report()
-    if gaps := np.isnan(stream.values).any(axis=1).sum():
+    if gaps := int(np.isnan(stream.values).any(axis=1).sum()):
         log.note(f"Values are missing in {counted(gaps, 'row')}. Such rows keep their place.")
     if stream.ordering:
         log.note(stream.ordering)

@@ -25,7 +25,7 @@ class Normality:
     pasts: tuple[Past, Past]  # of the two, at the end of the baseline
 
     @classmethod
-    def of(cls, baseline: np.ndarray) -> "Normality":
+    def of(cls, baseline: np.ndarray) -> Normality:
         margins = Margins.of(baseline)
         level = Surprises.of(scores := margins.scores(baseline))
         spread = Surprises.of(sizes := _sizes(level.each(scores, level_past := level.predictor.no_past())))

@@ -27,7 +27,7 @@ class Filter:
     axes: tuple[np.ndarray, np.ndarray] | None = None
 
     @classmethod
-    def plain(cls, weights: np.ndarray) -> "Filter":
+    def plain(cls, weights: np.ndarray) -> Filter:
         return cls(weights, np.zeros(weights.shape[1]), np.zeros(weights.shape[1]), weights.size)
 
     def __len__(self) -> int:

@@ -35,11 +35,11 @@ class Promise:
     stretches: int  # in each rehearsal
 
     @classmethod
-    def of_run_length(cls, rows: int) -> "Promise":
+    def of_run_length(cls, rows: int) -> Promise:
         return cls(rows, float(np.exp(-1 / MARGIN)), rehearsals=24, stretches=10)
 
     @classmethod
-    def of_horizon(cls, rows: int) -> "Promise":
+    def of_horizon(cls, rows: int) -> Promise:
         """A far quantile is set by the unlucky baselines, so it needs more of them."""
         return cls(rows, 1 - FALSE_ALARMS / MARGIN, rehearsals=100, stretches=2)
 

@@ -24,7 +24,7 @@ class Margins:
     bends: np.ndarray
 
     @classmethod
-    def of(cls, baseline: np.ndarray) -> "Margins":
+    def of(cls, baseline: np.ndarray) -> Margins:
         knots, scores, tails = zip(*map(_margin, baseline.T), strict=True)
         units, bends = np.transpose(tails)
         return cls(knots, scores, np.transpose([own[[0, -1]] for own in knots]), units, bends)
@@ -36,7 +36,7 @@ class Margins:
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """Missing values stay missing."""
-        within = np.column_stack(list(map(np.interp, rows.T, self.knots, self.knot_scores)))
+        within = np.column_stack(list(map(np.interp, rows.T, self.knots, self.knot_scores, strict=True)))
         below = rows < self.ends[0]
         bend = np.where(below, *self.bends)
         with np.errstate(over="ignore"):

@@ -21,7 +21,7 @@ class Weights(NamedTuple):
     back: np.ndarray  # from those averages to the prediction
 
     @classmethod
-    def of(cls, found: Filter) -> "Weights":
+    def of(cls, found: Filter) -> Weights:
         p = len(found.slow)
         if found.axes is None and found.weights.ndim == 2:
             parts = [found.weights[:, None], np.ones((1, p)), found.fade, found.slow[None]]
@@ -48,7 +48,7 @@ class Predictor:
     weights: Weights
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Predictor":
+    def of(cls, values: np.ndarray) -> Predictor:
         mean, variance, p = np.nanmean(values, axis=0), np.nanvar(values, axis=0) + 1e-12, values.shape[1]
         fitted = cls(mean, variance, variance, Weights.of(Filter.plain(np.zeros((0, p)))))
         gaps = np.isnan(values)

@@ -57,7 +57,7 @@ class Replay:
         alarm = self.first_alarm(start)
         return None if alarm is None else alarm.index - start + 1
 
-    def until(self, rows: int) -> "Replay":
+    def until(self, rows: int) -> Replay:
         """How things stood after so many rows."""
         alarms = tuple(alarm for alarm in self.alarms if alarm.index < rows)
         return replace(self, alarms=alarms, level=self.level[:rows], spread=self.spread[:rows])

@@ -26,7 +26,7 @@ class Surprises:
     common: np.ndarray  # weights that sum the variables into one of variance 1
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Surprises":
+    def of(cls, values: np.ndarray) -> Surprises:
         predictor = Predictor.of(values)
         errors = predictor.errors(values, predictor.no_past())
         gaps = np.isnan(errors)

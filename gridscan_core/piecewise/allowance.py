@@ -23,7 +23,7 @@ class Allowance:
     effective_rows: float = np.nan  # the independent rows that the most persistent variable is worth
 
     @classmethod
-    def of(cls, model: Model, names: Sequence[str], causes: tuple[str, ...]) -> "Allowance":
+    def of(cls, model: Model, names: Sequence[str], causes: tuple[str, ...]) -> Allowance:
         cycles = sorted((cycle for each in model.variables for cycle in each.cycles), key=lambda c: c.period)
         periods = np.array([cycle.period for cycle in cycles if not cycle.name])
         return cls(

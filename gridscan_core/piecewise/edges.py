@@ -19,7 +19,7 @@ class Edges:
     after: np.ndarray = field(repr=False)
 
     @classmethod
-    def of(cls, values: np.ndarray, least: float) -> "Edges":
+    def of(cls, values: np.ndarray, least: float) -> Edges:
         moves = np.diff(values)
         moves -= np.median(moves)
         scale = winsorized_scale(moves, least)

@@ -43,7 +43,7 @@ class Model:
         independent: bool = False,
         seasonal_spread: float | None = None,
         progress: Progress = None,
-    ) -> "Model":
+    ) -> Model:
         """`zeros` is where the user's 0 lies in each column, once that is standardised."""
         units = centre_and_scale(values)
         columns = np.ascontiguousarray(standardized(values, units).T)

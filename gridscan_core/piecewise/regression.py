@@ -44,7 +44,7 @@ class Regression:
     family: NoiseFamily
 
     @classmethod
-    def of(cls, values: np.ndarray, causes: np.ndarray, family: NoiseFamily) -> "Regression":
+    def of(cls, values: np.ndarray, causes: np.ndarray, family: NoiseFamily) -> Regression:
         calm = despiked(values) if len(values) >= FEWEST_ROWS else values
         return cls(calm, causes, replace(family, spikes=np.abs(values - calm)[values != calm]))
 

@@ -123,7 +123,8 @@ class LatticeNoise:
 
     def place(self, rng: Rng = 0) -> tuple[int, int]:
         """A cell with a value, at random: anomalies do not keep clear of borders and gaps."""
-        row, col = Seed.of(rng).generator().choice(np.argwhere(self.cells.valid))
+        places = np.argwhere(self.cells.valid)
+        row, col = places[Seed.of(rng).generator().choice(len(places))]
         return int(row), int(col)
 
     def as_recorded(self, changed: Lattice, rng: Rng = 0) -> Lattice:

@@ -10,6 +10,8 @@ from warnings import catch_warnings, filterwarnings
 
 import numpy as np
 import pandas as pd
+lazy from joblib import Parallel, delayed
+lazy from joblib.parallel import get_active_backend
 
 from gridscan_core.checks import number, whole_number
 from gridscan_core.engine.progress import Progress, report
@@ -79,7 +81,7 @@ def growing_power_study(
     n_jobs: int | None = None,
     rng: Rng = 0,
     progress: Progress = None,
-) -> Generator[pd.DataFrame, None, None]:
+) -> Generator[pd.DataFrame]:
     """Yield the table of a study a few times a second, with all its settings advancing together.
 
     Parameters
@@ -141,9 +143,7 @@ def growing_power_study(
 
 def _outcomes(
     trial: Trial, jobs: list[tuple[dict[str, Any], int]], n_jobs: int | None
-) -> Generator[list[bool], None, None]:
-    from joblib import Parallel, delayed
-    from joblib.parallel import get_active_backend
+) -> Generator[list[bool]]:
 
     if get_active_backend()[0].supports_return_generator:
         yield from Parallel(n_jobs, return_as="generator")(delayed(trial)(*job) for job in jobs)
@@ -153,7 +153,7 @@ def _outcomes(
             yield from parallel(delayed(trial)(*job) for job in jobs[start : start + RUNS_IN_A_LIST])
 
 
-def _stoppable(outcomes: Generator[list[bool], None, None]) -> Generator[list[bool], None, None]:
+def _stoppable(outcomes: Generator[list[bool]]) -> Generator[list[bool]]:
     """joblib warns of the work that is dropped when a study is stopped, but that is what stopping means."""
     try:
         while (outcome := next(outcomes, None)) is not None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 
 from gridscan_core.checks import choice, number
@@ -77,7 +78,6 @@ def smallest_detectable(table: pd.DataFrame, along: str = "effect", *, power: fl
 
 def _crossing(curve: pd.DataFrame, along: str, column: str, target: float) -> tuple[float, list[float]]:
     """Where `column` reaches `target`, and the settings on either side if it leaps between them."""
-    from scipy.optimize import isotonic_regression
 
     rising = isotonic_regression(curve[column].to_numpy(), weights=curve["runs"].to_numpy(float)).x
     first = int(np.searchsorted(rising, target))

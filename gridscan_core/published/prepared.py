@@ -51,14 +51,14 @@ class PreparedStream:
     with_causes: Stream | None = field(default=None, repr=False)  # the stream that holds those too
     fitted: Model | None = field(default=None, repr=False)  # `model`, if it was needed to prepare the rows
     # Where dependence was found and filtered out of `values`, the stream as it was before.
-    unfiltered: "PreparedStream | None" = field(default=None, repr=False)
+    unfiltered: PreparedStream | None = field(default=None, repr=False)
     _subgraphs: dict[tuple[str, int], Subgraph] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.values)
 
     @property
-    def published(self) -> "PreparedStream":
+    def published(self) -> PreparedStream:
         """The same stream under the sources' assumption of independent rows."""
         return self.unfiltered or self
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+lazy import networkx as nx
 
 from gridscan_core.engine.progress import Progress, stage
 from gridscan_core.published.prepared import PreparedStream
 from gridscan_core.subgraphs.subgraph import Subgraph
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,7 +26,7 @@ class StreamResult:
 class GraphResult(StreamResult):
     subgraph: Subgraph = field(repr=False)  # on the user's row numbers
 
-    def graph(self, levels: int | None = None) -> "nx.Graph":
+    def graph(self, levels: int | None = None) -> nx.Graph:
         """The first `levels` matchings or trees, or all, as a networkx graph on the user's row numbers."""
         return self.subgraph.to_networkx(levels)
 
@@ -39,10 +36,7 @@ def laws_hold(data: PreparedStream) -> bool:
     return data.null.block == 1
 
 
-Result = TypeVar("Result", bound=StreamResult)
-
-
-def with_published(
+def with_published[Result: StreamResult](
     test: Callable[[PreparedStream, Progress], Result], data: PreparedStream, progress: Progress
 ) -> Result:
     """Run `test`, and where the rows were filtered run it on the unfiltered ones too."""

@@ -30,7 +30,7 @@ class Cylinders:
     run_class: np.ndarray
 
     @classmethod
-    def by_row(cls, windows: Windows, runs: np.ndarray, row_class: np.ndarray | None = None) -> "Cylinders":
+    def by_row(cls, windows: Windows, runs: np.ndarray, row_class: np.ndarray | None = None) -> Cylinders:
         """Classes that go by the window's list alone. By default each list is a class."""
         rows = np.arange(len(windows)) if row_class is None else row_class
         sizes = np.zeros((windows.stops - windows.starts).max() + 1, np.int64)
@@ -42,7 +42,7 @@ class Cylinders:
 
     def best(
         self, values: np.ndarray, margins: np.ndarray, score: Score, norms: np.ndarray | None = None
-    ) -> "Best":
+    ) -> Best:
         """Scan `values`, of shape (features, resamples, places, periods).
 
         `margins`, of shape (2, places, periods), are summed alongside. For Kulldorff's ratio they are the
@@ -86,7 +86,7 @@ class Cylinders:
             parts += [within.min(axis=1, keepdims=True), within.max(axis=1, keepdims=True)]
         return np.ascontiguousarray(np.hstack(parts).reshape(len(running), -1))
 
-    def sums(self, best: "Best", values: np.ndarray) -> np.ndarray:
+    def sums(self, best: Best, values: np.ndarray) -> np.ndarray:
         """The sum of `values`, of shape (resamples or 1, places, periods), in the `best` cylinders."""
         values = np.ascontiguousarray(values, float)
         return _sums(
@@ -103,7 +103,7 @@ class Best:
     size: np.ndarray = field(repr=False)
     run: np.ndarray = field(repr=False)
 
-    def of_classes(self, kinds: np.ndarray) -> "Best":
+    def of_classes(self, kinds: np.ndarray) -> Best:
         """Only the classes in each resample's row of `kinds`."""
         return Best(
             *(np.take_along_axis(part, kinds, 1) for part in (self.ratio, self.row, self.size, self.run))

@@ -26,7 +26,7 @@ class FeatureMap:
     @classmethod
     def fit(
         cls, points: np.ndarray, kernel: Kernel, rank: int, tolerance: float, keep: int | None
-    ) -> "FeatureMap":
+    ) -> FeatureMap:
         sample = evenly_spread(points, MOST_CANDIDATES)
         pivots, factor = _pivoted_cholesky(sample, kernel, rank, tolerance)
         centred = factor - factor.mean(axis=0)
@@ -34,7 +34,7 @@ class FeatureMap:
         return cls(kernel, sample[pivots], solve_triangular(factor[pivots].T, axes), squares / len(sample))
 
     @classmethod
-    def equalised(cls, points: np.ndarray, kernel: Kernel) -> "FeatureMap":
+    def equalised(cls, points: np.ndarray, kernel: Kernel) -> FeatureMap:
         """The leading features, with the weaker ones brought up to strength.
 
         The plain MMD is ruled by its first feature or two, and so is slow to see spread and shape.

@@ -21,7 +21,7 @@ class Kernel:
     bandwidth: float
 
     @classmethod
-    def fit(cls, points: np.ndarray, name: str, bandwidth: float | None = None) -> "Kernel":
+    def fit(cls, points: np.ndarray, name: str, bandwidth: float | None = None) -> Kernel:
         choice("kernel", name, KERNELS)
         return cls(name, median_distance(points) if bandwidth is None else number("bandwidth", bandwidth, 0))
 

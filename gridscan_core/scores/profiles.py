@@ -29,7 +29,7 @@ class Profile:
         close = np.flatnonzero(self.gains >= self.gain - bar)
         return self.first + int(close[0]), self.first + int(close[-1])
 
-    def within(self, margin: int) -> "Profile":
+    def within(self, margin: int) -> Profile:
         """Without the rows that would leave fewer than `margin` to either side, if there are others."""
         margin = min(margin, len(self.gains) // 2)
         return Profile(self.first + margin, self.gains[margin : len(self.gains) - max(margin - 1, 0)])

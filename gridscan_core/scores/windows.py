@@ -62,7 +62,7 @@ class WindowNet:
     factors: np.ndarray  # 0 for a template that fits nowhere
 
     @classmethod
-    def of(cls, valid: np.ndarray, scope: Scope, blur: float = 0.0, *, exact: bool = False) -> "WindowNet":
+    def of(cls, valid: np.ndarray, scope: Scope, blur: float = 0.0, *, exact: bool = False) -> WindowNet:
         """With `exact`, every clipped window is scaled by its own cells, however large the lattice."""
         templates, tables = _plan(scope, valid.shape)
         slides, cells = tables.slides, int(valid.sum())

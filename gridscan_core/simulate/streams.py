@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+lazy from scipy.signal import lfilter
 
 from gridscan_core.checks import choice, number, whole_number
 from gridscan_core.engine.seeds import Rng, Seed
@@ -100,7 +101,6 @@ def ramp(rows: int, start: int, drift: bool) -> np.ndarray:
 def _autoregression(shocks: np.ndarray, phi: float) -> np.ndarray:
     if not phi:
         return shocks
-    from scipy.signal import lfilter
 
     shocks[1:] *= np.sqrt(1 - phi**2)
     return lfilter([1], [1, -phi], shocks, axis=0)

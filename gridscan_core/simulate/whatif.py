@@ -136,7 +136,7 @@ def inject_change(
         )
     strength = ramp(len(values), start, drift)[:, None]
     if change == "mean":
-        strength /= np.sqrt(max(moved.sum(), 1))
+        strength /= np.sqrt(max(int(moved.sum()), 1))
     columns = sample.columns[moved]
     values[:, columns] = _changed(values[:, columns], sample.values[:, moved], change, effect, strength)
     note = (

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
+lazy from scipy.linalg import eigh
 
 from gridscan_core.errors import InputError
 from gridscan_core.scaling import sphered, unit_variance
@@ -59,7 +60,6 @@ def unit_range(values: np.ndarray) -> np.ndarray:
 
 def embedding(distances: np.ndarray, most: int = 20) -> np.ndarray:
     """Classical scaling: rows of `most` columns or fewer, whose Euclidean distances are near `distances`."""
-    from scipy.linalg import eigh
 
     n = len(distances)
     products = -0.5 * (distances / distances.max()) ** 2

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy import networkx as nx
 
 from gridscan_core.errors import InputError
 from gridscan_core.subgraphs.subgraph import Subgraph
@@ -36,7 +37,6 @@ def ensemble_structure(ensemble: Subgraph) -> EnsembleStructure:
     >>> sum(map(len, gs.ensemble_structure(espm.subgraph).cycles))
     20
     """
-    import networkx as nx
 
     if not isinstance(ensemble, Subgraph) or len(ensemble) < 3 or not _starts_with_matchings(ensemble):
         raise InputError(

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import networkx as nx
 
 from gridscan_core.checks import whole_number
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +19,7 @@ class Subgraph:
     starts: np.ndarray = field(repr=False)  # level k is edges[starts[k] : starts[k + 1]]
 
     @classmethod
-    def of(cls, size: int, levels: Sequence[np.ndarray], halves: np.ndarray | None = None) -> "Subgraph":
+    def of(cls, size: int, levels: Sequence[np.ndarray], halves: np.ndarray | None = None) -> Subgraph:
         edges = np.concatenate(levels).astype(np.int32)
         halves = np.full(len(edges), 2) if halves is None else halves
         return cls(np.arange(size), edges, halves.astype(np.int32), np.cumsum([0, *map(len, levels)]))
@@ -33,7 +30,7 @@ class Subgraph:
     def __repr__(self) -> str:
         return f"Subgraph({len(self.rows)} rows, {len(self)} levels)"
 
-    def renamed(self, names: np.ndarray) -> "Subgraph":
+    def renamed(self, names: np.ndarray) -> Subgraph:
         """The same, with vertex i called `names[i]`."""
         return replace(self, rows=np.sort(names[self.rows]), edges=names[self.edges].astype(np.int32))
 
@@ -45,12 +42,11 @@ class Subgraph:
         weights = np.bincount(which, self.halves[part]) / 2
         return np.column_stack(np.divmod(codes, size))[weights != 0], weights[weights != 0]
 
-    def to_networkx(self, levels: int | None = None) -> "nx.Graph":
+    def to_networkx(self, levels: int | None = None) -> nx.Graph:
         """The first `levels` levels, or all.
 
         An edge's `weight` is 1; or 0.5 for a relaxed half-edge, and 2 for mutual nearest neighbours.
         """
-        import networkx as nx
 
         edges, weights = self.between(0, len(self) if levels is None else whole_number("levels", levels, 1))
         graph = nx.Graph()

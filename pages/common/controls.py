@@ -5,19 +5,16 @@ Each takes Streamlit's own options too, and `of_data=True` if its value means no
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from pages.common import view
 
-Value = TypeVar("Value")
-Number = TypeVar("Number", int, float)
-
 MOST_SEED = 10**9
 
 
-def bound(
+def bound[Value](
     draw: Callable[..., Any],
     key: str,
     default: Value,
@@ -37,7 +34,7 @@ def bound(
         current.of_data.add(key)
     try:
         value = read(current.settings[key])
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         value = default
 
     def keep() -> None:
@@ -66,24 +63,26 @@ def presetting(widget: Callable[..., Any]) -> Callable[..., Any]:
     return draw
 
 
-def _within(limits: tuple[Number, Number], words: list[str]) -> Number:
+def _within[Number: (int, float)](limits: tuple[Number, Number], words: list[str]) -> Number:
     if not limits[0] <= (value := float(words[-1])) <= limits[1]:
         raise ValueError(value)
     return type(limits[0])(value)
 
 
-def _among(options: Sequence[Value], name: Callable[[Value], str] = str) -> Callable[[list[str]], Value]:
+def _among[Value](
+    options: Sequence[Value], name: Callable[[Value], str] = str
+) -> Callable[[list[str]], Value]:
     return lambda words: {name(option): option for option in options}[words[-1]]
 
 
-def slider(
+def slider[Number: (int, float)](
     label: str, key: str, limits: tuple[Number, Number], value: Number, step: Number, **more: Any
 ) -> Number:
     draw = partial(st.slider, label, *limits)
     return bound(draw, key, value, partial(_within, limits), step=step, **more)
 
 
-def steps(label: str, key: str, options: list[Value], value: Value, **more: Any) -> Value:
+def steps[Value](label: str, key: str, options: list[Value], value: Value, **more: Any) -> Value:
     name = more.get("format_func", str)
     return bound(partial(st.select_slider, label, options), key, value, _among(options, name), name, **more)
 
@@ -98,14 +97,16 @@ def span(label: str, key: str, options: list[int], value: tuple[int, int], **mor
     return bound(partial(st.select_slider, label, options), key, value, read, **more)
 
 
-def number(label: str, key: str, limits: tuple[Number, Number], value: Number | None, **more: Any) -> Any:
+def number[Number: (int, float)](
+    label: str, key: str, limits: tuple[Number, Number], value: Number | None, **more: Any
+) -> Any:
     """A box to type in. If `value` is None, it starts empty and can be emptied."""
     box = partial(st.number_input, label, *limits)
     draw = presetting(partial(box, None)) if value is None else box
     return bound(draw, key, value, partial(_within, limits), **more)
 
 
-def choose(
+def choose[Value](
     label: str,
     key: str,
     options: Mapping[str, Value],
@@ -122,7 +123,7 @@ def choose(
     return options[bound(draw, key, default or names[0], _among(names), **more)]
 
 
-def switch(label: str, key: str, options: Mapping[str, Value], **more: Any) -> Value:
+def switch[Value](label: str, key: str, options: Mapping[str, Value], **more: Any) -> Value:
     """A row of buttons, the first pressed."""
     names = list(options)
 

@@ -321,7 +321,7 @@ def test_a_calendar_is_one_series(case):
 def test_subtotals_are_no_data(label):
     lines = ["date,x"]
     for days, values in zip(np.split(DAYS.strftime("%Y-%m-%d"), 4), np.split(X, 4), strict=True):
-        lines += [*map("{},{}".format, days, values), f"{label},{values.sum():.2f}"]
+        lines += [*map("{},{}".format, days, values, strict=True), f"{label},{values.sum():.2f}"]
     assert read("\n".join(lines)).values[:, 0].tolist() == X.tolist()
 
 

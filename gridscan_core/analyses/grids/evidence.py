@@ -64,7 +64,7 @@ class Evidence:
         amounts: np.ndarray,
         kernel: tuple[str, float | None],
         rng: np.random.Generator,
-    ) -> "Evidence":
+    ) -> Evidence:
         """`amounts` says which bands have a spread and a shape. A bandwidth is in standard deviations."""
         filters, fitted = [model.filter(around) for model in models], models[0].fit.neighbours.valid
         donors = np.flatnonzero(around.valid)
@@ -111,7 +111,7 @@ class Evidence:
         )
         return float(np.clip(np.sum(contrast**2) / precision, 1, mask.sum()))
 
-    def among(self, around: Neighbours) -> "Evidence":
+    def among(self, around: Neighbours) -> Evidence:
         """The same model on fewer cells. It can be observed, but not resampled."""
         return replace(self, filters=[model.filter(around) for model in self.models])
 

@@ -63,7 +63,7 @@ class Region:
     adjusted: np.ndarray | None = field(repr=False, default=None)  # `among.values` without the background
 
     @classmethod
-    def at(cls, window: Window, among: Cells, kernel: tuple[str, float | None], pvalue: float) -> "Region":
+    def at(cls, window: Window, among: Cells, kernel: tuple[str, float | None], pvalue: float) -> Region:
         """Exactly the valid cells of a window."""
         mask = window.mask(among.valid.shape) & among.valid
         center, radius = _disk(window, mask) if window.shape is DISK else _middle(mask)
@@ -82,7 +82,7 @@ class Region:
     @classmethod
     def of(
         cls, shifts: ShiftField, patch: Patch, among: Cells, kernel: tuple[str, float | None], pvalue: float
-    ) -> "Region":
+    ) -> Region:
         """With one shape in the scope it is the patch's window; otherwise the patch itself."""
         region, mask = cls.at(patch.window, among, kernel, pvalue), patch.mask
         if len(shifts.scope.shapes) == 1:
@@ -107,7 +107,7 @@ class Region:
             ratios=(box, shifts.ratios(mask, box)),
         )
 
-    def joined(self, part: "Region", most: int) -> "Region | None":
+    def joined(self, part: Region, most: int) -> Region | None:
         """This region with a later one that borders it; None if that is a finding in its own right."""
         comparable = self.shift.shape == part.shift.shape
         alike = float(self.shift @ part.shift / (self.shift @ self.shift + 1e-20)) if comparable else 0.0

@@ -61,7 +61,7 @@ class GridAllowance:
     @classmethod
     def of(
         cls, cells: Cells, before: np.ndarray | None, evidence: Evidence, regions: tuple[Region, ...]
-    ) -> "GridAllowance":
+    ) -> GridAllowance:
         """The background does not follow the `regions`."""
         found = np.any([np.zeros_like(cells.valid), *(region.mask for region in regions)], axis=0)
         fits, causes = [model.fit for model in evidence.models], covariate_terms(cells)

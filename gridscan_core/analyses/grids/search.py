@@ -37,7 +37,7 @@ class ResampledNull:
     drawn: list[np.ndarray] = field(default_factory=list)
 
     @classmethod
-    def of(cls, evidence: Evidence, scope: Scope, seed: Seed) -> "ResampledNull":
+    def of(cls, evidence: Evidence, scope: Scope, seed: Seed) -> ResampledNull:
         windows = evidence.windows(scope)
         return cls(evidence, windows, evidence.overdispersion(windows, seed.child("pilot").generator()))
 
@@ -115,7 +115,7 @@ class GridSearch:
             shifts, shifts.delineate(window, start), among, self.settings.kernel, pvalue
         ), touched
 
-    def accept(self, test: JointTest, pvalue: float) -> "GridSearch | None":
+    def accept(self, test: JointTest, pvalue: float) -> GridSearch | None:
         region, suspect = self.best(test, pvalue)
         regions = self._with(region)
         # No edge is placed to the very cell, and the cells just outside it would come back as crumbs.

@@ -47,7 +47,7 @@ class IndependentGroups:
     influence: np.ndarray | None = field(repr=False)
 
     @classmethod
-    def of(cls, data: Grouped, seed: Seed) -> "IndependentGroups":
+    def of(cls, data: Grouped, seed: Seed) -> IndependentGroups:
         bundles, null = _bundles(data, seed)
         owners = np.empty(sum(null.sizes), int)
         owners[bundles] = data.codes
@@ -130,7 +130,7 @@ class PairedRows:
     influence: np.ndarray | None = field(repr=False)  # (pairs, periods + 1, features)
 
     @classmethod
-    def of(cls, data: Grouped, seed: Seed) -> "PairedRows":
+    def of(cls, data: Grouped, seed: Seed) -> PairedRows:
         assert data.blocks is not None
         count = data.blocks.max() + 1
         bundles = seed.child("bundles").generator().permutation(count) % MOST_BUNDLES

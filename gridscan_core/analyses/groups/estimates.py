@@ -18,7 +18,7 @@ class Estimate:
     error: float  # its standard error
     freedom: float
 
-    def minus(self, other: "Estimate") -> "Estimate":
+    def minus(self, other: Estimate) -> Estimate:
         """For independent samples, with Welch's degrees of freedom."""
         error = float(np.hypot(self.error, other.error))
         shares = [(each.error / error if error else 1) ** 4 / each.freedom for each in (self, other)]

@@ -27,11 +27,11 @@ class DesignEffect:
     freedom: np.ndarray
 
     @classmethod
-    def none(cls, count: int) -> "DesignEffect":
+    def none(cls, count: int) -> DesignEffect:
         return cls(np.ones(count), np.full(count, np.inf))
 
     @classmethod
-    def of(cls, errors: np.ndarray, independent: np.ndarray, *, has_dates: bool) -> "DesignEffect":
+    def of(cls, errors: np.ndarray, independent: np.ndarray, *, has_dates: bool) -> DesignEffect:
         """From `errors` (periods, features), which add up to 0, and their variance for independent rows."""
         effect = cls.none(len(independent))
         for k in np.flatnonzero(independent > 0):

@@ -109,7 +109,7 @@ class Plan:
         """What is taken off the ratio of a window of each shape. An ellipse pays only beside disks."""
         return ELLIPSE_PENALTY * (shapes > 0) * (0 in self.shapes)
 
-    def taken_by(self, found: Sequence["Cylinder"]) -> np.ndarray:
+    def taken_by(self, found: Sequence[Cylinder]) -> np.ndarray:
         """Whether each place is in one of the cylinders."""
         return np.isin(np.arange(len(self.places)), [place for each in found for place in each.members])
 
@@ -143,7 +143,7 @@ class Cylinder:
     pvalue: float = 1.0
 
     @classmethod
-    def of(cls, cylinders: Cylinders, best: Best, kind: int, sign: int) -> "Cylinder":
+    def of(cls, cylinders: Cylinders, best: Best, kind: int, sign: int) -> Cylinder:
         windows, row = cylinders.windows, best.row[0, kind]
         start, stop = cylinders.runs[best.run[0, kind]].tolist()
         members = windows.members(row, best.size[0, kind])

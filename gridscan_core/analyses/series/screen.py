@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+lazy from scipy.stats import false_discovery_control
 
 from gridscan_core.analyses.series.changes import name_changes
 from gridscan_core.analyses.series.detect import FEWEST_EFFECTIVE_ROWS, FEWEST_ROWS
@@ -169,7 +170,6 @@ def _described(data: PreparedStream, findings: list[Finding], pvalue: float) -> 
 
 
 def _with_discoveries(rows: list[_Row], alpha: float) -> pd.DataFrame:
-    from scipy.stats import false_discovery_control  # slow to import, and needed only here
 
     pvalues = np.array([row.pvalue for row in rows])
     tested, qvalues = ~np.isnan(pvalues), np.full(len(rows), np.nan)

@@ -41,7 +41,7 @@ class SeriesSearch:
             )
         return test
 
-    def accept(self, test: JointTest, pvalue: float) -> "SeriesSearch | None":
+    def accept(self, test: JointTest, pvalue: float) -> SeriesSearch | None:
         if self.plain and not self.findings:
             lead, *others = self.plain
             found = [

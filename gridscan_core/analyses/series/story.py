@@ -9,7 +9,7 @@ import numpy as np
 from gridscan_core.analyses.series.findings import Finding
 from gridscan_core.analyses.series.results import Spike, Story
 from gridscan_core.candidates.breaks import Breaks
-from gridscan_core.engine.threads import THREADED_ROWS, Result, each_of
+from gridscan_core.engine.threads import THREADED_ROWS, each_of
 from gridscan_core.piecewise.regression import Fit, Terms
 from gridscan_core.published.prepared import PreparedStream
 
@@ -38,7 +38,7 @@ class Fitted:
             lambda j: variables[j].regression.terms(fits[j].breaks) if len(fits[j].breaks) else fits[j]
         )
 
-    def _for_each(self, work: Callable[[int], Result]) -> list[Result]:
+    def _for_each[Result](self, work: Callable[[int], Result]) -> list[Result]:
         return each_of(work, range(len(self.data.model.variables)), threaded=len(self.data) > THREADED_ROWS)
 
     def _refit(self, j: int) -> Fit:

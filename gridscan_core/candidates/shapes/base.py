@@ -78,7 +78,7 @@ class Window:
     aspect: float = 1.0  # a cell's height over its width. Lengths count sides of a square of the same area
 
     @classmethod
-    def named(cls, shape: Shape, center: Any, size: Size, limits: tuple[int, ...], aspect: float) -> "Window":
+    def named(cls, shape: Shape, center: Any, size: Size, limits: tuple[int, ...], aspect: float) -> Window:
         """The window at a centre that the user names."""
         if np.shape(center) != (2,):
             raise InputError(f"center must be (row, column), not {center!r}.")

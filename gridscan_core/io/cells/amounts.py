@@ -67,7 +67,7 @@ class _Cells(NamedTuple):
     lettered: np.ndarray
 
     @classmethod
-    def of(cls, spellings: list[str], counts: np.ndarray, decimal: str) -> "_Cells":
+    def of(cls, spellings: list[str], counts: np.ndarray, decimal: str) -> _Cells:
         number, before, unit, lettered = zip(*(spelled(cell, decimal) for cell in spellings), strict=True)
         kinds = ["number" if x == x else kind_of(cell) for cell, x in zip(spellings, number, strict=True)]
         text, kind, befores, units = (np.array(each, object) for each in (spellings, kinds, before, unit))

@@ -44,7 +44,7 @@ class _Sample:
     word: np.ndarray  # holds something else, other than a spelling of "missing"
 
     @classmethod
-    def of(cls, sheet: Sheet, rows: np.ndarray, columns: np.ndarray, decimal: str) -> "_Sample":
+    def of(cls, sheet: Sheet, rows: np.ndarray, columns: np.ndarray, decimal: str) -> _Sample:
         text, shape = sheet.block(rows, columns), (len(rows), len(columns))
         values = bare_numbers(text, decimal)
         odd = np.isnan(values) & ~is_missing(text)  # only these pay for the slow rules

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import cache
 
 import numpy as np
+lazy from babel.dates import get_month_names
 
 _ENGLISH = "january february march april may june july august september october november december"
 _LANGUAGES = "de de_AT fr es it pt nl sv da nb fi pl cs ru uk tr id ro hu el"
@@ -40,8 +41,6 @@ def _plain(word: str) -> str:
 def _months(foreign: bool) -> dict[str, int]:
     names = [(name, number) for number, name in enumerate(_ENGLISH.split(), 1)]
     if foreign:
-        from babel.dates import get_month_names
-
         for language in _LANGUAGES.split():
             for context in ("format", "stand-alone"):
                 for width in ("wide", "abbreviated"):

@@ -27,7 +27,7 @@ def read_esri(content: bytes, log: ReadingLog) -> Pixels:
     try:
         with warnings.catch_warnings(action="error"):
             cells = np.fromstring(content[fields[-1].end() :], sep=" ")
-    except (ValueError, DeprecationWarning):
+    except ValueError, DeprecationWarning:
         raise InputError(
             "The grid has text among its numbers. Write missing cells as its NODATA_value."
         ) from None
@@ -35,7 +35,7 @@ def read_esri(content: bytes, log: ReadingLog) -> Pixels:
         raise InputError(
             f"The grid has {cells.size:,} cells, but its header says {rows * columns:,}. Export it again."
         )
-    cells, nodata = cells.reshape(rows, columns), header.get("nodata_value", _USUAL_NODATA)
+    grid, nodata = cells.reshape(rows, columns), header.get("nodata_value", _USUAL_NODATA)
     log.note(f"The file marks missing cells with {nodata:g}.")
     y, x = Axis("y", bottom + height * (rows - 1), -height), Axis("x", left, width)
-    return in_memory(cells, cells == nodata, y=y, x=x)
+    return in_memory(grid, grid == nodata, y=y, x=x)

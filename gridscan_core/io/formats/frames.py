@@ -5,6 +5,8 @@ import io
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
+lazy from pyarrow.dataset import IpcFileFormat
 
 from gridscan_core.errors import InputError
 from gridscan_core.io import limits
@@ -20,7 +22,6 @@ def read_frame(content: bytes, kind: str, most_rows: int) -> pd.DataFrame:
 
 
 def _parquet(content: bytes, most_rows: int) -> pd.DataFrame:
-    import pyarrow.parquet as pq
 
     meta = pq.read_metadata(pa.BufferReader(content))
     limits.check_table(meta.num_rows, meta.num_columns, most_rows)
@@ -33,7 +34,6 @@ def _parquet(content: bytes, most_rows: int) -> pd.DataFrame:
 
 
 def _feather(content: bytes, most_rows: int) -> pd.DataFrame:
-    from pyarrow.dataset import IpcFileFormat
 
     file = IpcFileFormat().make_fragment(pa.py_buffer(content))
     _require_flat(file.physical_schema)

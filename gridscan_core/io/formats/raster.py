@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+lazy import rasterio
 
 from gridscan_core.data import Axis
 from gridscan_core.errors import InputError
@@ -32,7 +33,6 @@ def open_pixels(content: bytes, kind: str, log: ReadingLog) -> Iterator[Pixels]:
     if kind != "tiff" and not is_deep_png:
         yield {"image": read_image, "esri": read_esri, "npy": array_pixels}[kind](content, log)
         return
-    import rasterio
 
     with (
         decoding("a TIFF" if kind == "tiff" else "a PNG"),

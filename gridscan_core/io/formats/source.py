@@ -122,7 +122,7 @@ def decoding(what: str) -> Iterator[None]:
     """Turn a decoder's failure into an InputError. On damaged bytes, decoders raise almost anything."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except InputError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # a panic in a Rust decoder is no Exception
         raise InputError(

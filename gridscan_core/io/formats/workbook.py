@@ -5,8 +5,10 @@ import re
 import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree import ElementTree
+
+lazy from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from gridscan_core.errors import InputError
 from gridscan_core.io import limits
@@ -14,14 +16,10 @@ from gridscan_core.io.formats.sheet import Sheet, gather
 from gridscan_core.io.formats.source import decoding
 from gridscan_core.io.log import ReadingLog, listed
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
-
 _FAIR_NUMBER = 20  # of numbers: a cover or a sheet of notes has fewer
 
 
 def read_workbook(content: bytes, sheet: str | None, most_rows: int, log: ReadingLog) -> Sheet:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with decoding("a workbook"):
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
@@ -50,14 +48,14 @@ def read_workbook(content: bytes, sheet: str | None, most_rows: int, log: Readin
         return gather(([_spell(cell) for cell in row] for row in _unmerged(opened[name], can_merge)), None)
 
 
-def _contents(sheet: "CalamineSheet") -> tuple[int, int]:
+def _contents(sheet: CalamineSheet) -> tuple[int, int]:
     """How many numbers the top of the sheet holds, and how many cells of any kind."""
     cells = [cell for row in sheet.to_python(nrows=100) for cell in row if cell != ""]
     numbers = sum(not isinstance(cell, str) or bool(re.fullmatch(r"[-\d.,]+", cell)) for cell in cells)
     return numbers, len(cells)
 
 
-def _unmerged(sheet: "CalamineSheet", can_merge: bool) -> list[list[Any]]:
+def _unmerged(sheet: CalamineSheet, can_merge: bool) -> list[list[Any]]:
     """The rows, with a merged cell's value in all its cells. A title that spans its row stays one cell."""
     limits.check_table(sheet.total_height, sheet.total_width)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)

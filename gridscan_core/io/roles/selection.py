@@ -14,7 +14,7 @@ Where = tuple[tuple[str, str | float], ...]
 def as_where(where: Where | Mapping[str, str | float] | None) -> Where:
     try:
         return tuple(dict(where or ()).items())
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"where must give a value for each column, as in {{'year': 1923}}, not {where!r}."
         ) from None

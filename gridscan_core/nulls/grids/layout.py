@@ -31,7 +31,7 @@ class Layout:
     mixing: np.ndarray  # gives the bands' innovations their correlation
 
     @classmethod
-    def of(cls, fits: list[GridRegression], valid: np.ndarray) -> "Layout":
+    def of(cls, fits: list[GridRegression], valid: np.ndarray) -> Layout:
         fitted = fits[0].neighbours
         innovations = np.array([fit.innovations[fitted.valid] for fit in fits], float)
         variances, axes = np.linalg.eigh(innovations @ innovations.T / fitted.count)

@@ -60,7 +60,7 @@ class Margin:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, valid: np.ndarray) -> "Margin":
+    def of(cls, values: np.ndarray, valid: np.ndarray) -> Margin:
         return cls(
             valid, *np.unique(standardized(values[:, None])[:, 0], return_inverse=True, return_counts=True)
         )
@@ -90,7 +90,7 @@ class Margin:
         below = counts[present].cumsum()[:-1] / counts.sum()
         if len(below) < 2:
             return [Curve(float(ndtri(below).sum() - self.intervals[1][present[:-1]].sum()), 1.0)]
-        tail = tail_share(counts.sum())
+        tail = tail_share(int(counts.sum()))
         steps = np.searchsorted(below, np.linspace(tail, 1 - tail, POINTS)).clip(max=len(below) - 1)
         steps = np.unique(steps) if np.ptp(steps) else np.arange(len(below))[:POINTS]
         x, z = self.intervals[1][present[steps]], ndtri(below[steps])

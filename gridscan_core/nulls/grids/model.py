@@ -33,7 +33,7 @@ class BandModel:
     @classmethod
     def of(
         cls, band: Band, curve: Curve, fit: GridRegression, everywhere: Neighbours, rng: np.random.Generator
-    ) -> "BandModel":
+    ) -> BandModel:
         """`fit` is the band's regression on `curve`, and `everywhere` has all the cells that are scored."""
         fitted, residuals = fit.neighbours.valid, fit.residuals
         spread = local_spread(fit.innovations, fitted) if band.auto else None

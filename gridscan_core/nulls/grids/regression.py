@@ -59,7 +59,7 @@ class GridRegression:
         choose: bool = True,
         among: Sequence[Term] | None = None,
         start: WhiteningFilter | None = None,
-    ) -> "GridRegression":
+    ) -> GridRegression:
         """The `known` terms and, with `choose`, whatever the criterion adds.
 
         It looks `among` some terms, or else at every pattern. `start` is an earlier filter.
@@ -91,7 +91,7 @@ class GridRegression:
     def innovations(self) -> np.ndarray:
         return self.filter.whiten(self.residuals)
 
-    def refitted(self, values: np.ndarray, *, choose: bool = True) -> "GridRegression":
+    def refitted(self, values: np.ndarray, *, choose: bool = True) -> GridRegression:
         """The same terms by generalised least squares, and then the autoregression afresh."""
         background = _least_squares(values, self.background, self.terms, self.neighbours.valid, self.filter)
         background = background + np.mean((values - background)[self.neighbours.valid])
@@ -122,7 +122,7 @@ class GridRegression:
         count = self.neighbours.count
         return count * float(np.log(np.sum(self.innovations**2, dtype=float) / count + 1e-30))
 
-    def _with_best(self, terms: Sequence[Term]) -> "GridRegression":
+    def _with_best(self, terms: Sequence[Term]) -> GridRegression:
         """Add the term that lowers the criterion most, until none does."""
         fit, unused = self, {term: term.projection(self.neighbours.valid) for term in terms}
         while (best := fit._best_of(unused)) is not fit:
@@ -132,7 +132,7 @@ class GridRegression:
                 unused.pop(GRADIENT, None)
         return fit
 
-    def _with_patterns(self) -> "GridRegression":
+    def _with_patterns(self) -> GridRegression:
         valid = self.neighbours.valid
         fit = self._with_best(patterns(self.residuals, valid))
         if fit is self:
@@ -143,7 +143,7 @@ class GridRegression:
         term = Amounts("curvature", (square - least_squares(square, fit.terms, valid))[None])
         return fit._with_best([term])
 
-    def _best_of(self, terms: dict[Term, Projection]) -> "GridRegression":
+    def _best_of(self, terms: dict[Term, Projection]) -> GridRegression:
         """This fit, or a better one with one of the terms. A quick misfit picks those worth the criterion."""
         scale = self.neighbours.count / self.neighbours.sampled
         others = [self._with(*each) for each in terms.items()]
@@ -151,7 +151,7 @@ class GridRegression:
         near = [self._priced(others[k]) for k in np.argsort(losses)[:SHORTLIST] if losses[k] < NEAR]
         return min([self, *near], key=lambda fit: fit.criterion(robust=False)) if near else self
 
-    def _with(self, term: Term, projection: Projection) -> "GridRegression":
+    def _with(self, term: Term, projection: Projection) -> GridRegression:
         """With the term, at the least that it can cost."""
         around = self.neighbours
         pattern = projection(np.where(around.valid, self.residuals, 0))
@@ -161,7 +161,7 @@ class GridRegression:
             around, self.values, self.background + pattern, (*self.terms, term), price, noise, misfit
         )
 
-    def _priced(self, other: "GridRegression") -> "GridRegression":
+    def _priced(self, other: GridRegression) -> GridRegression:
         """F is taken under the new filter, which would otherwise profit from the gap that the term leaves."""
         term = other.terms[-1]
         ratio = np.sum(other.filter.whiten(other.background - self.background) ** 2, dtype=float) / term.size

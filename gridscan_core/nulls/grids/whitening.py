@@ -86,7 +86,7 @@ class Autoregression:
     moments: np.ndarray
     used: np.ndarray  # which steps and boxes predict
 
-    def on(self, neighbours: Neighbours) -> "WhiteningFilter":
+    def on(self, neighbours: Neighbours) -> WhiteningFilter:
         """The filter for the cells of `neighbours`, which need not be those that it was fitted to."""
         bits = 1 << np.arange(len(self.used))
         whole = int(bits @ self.used)

@@ -38,7 +38,7 @@ class Sets:
     runs: np.ndarray  # with a last axis of start and stop
 
     @classmethod
-    def none(cls, resamples: int) -> "Sets":
+    def none(cls, resamples: int) -> Sets:
         empty = np.zeros((resamples, 0), np.int64)
         return cls(np.zeros(0, np.int16), empty, empty, np.zeros((resamples, 0, 2), np.int64))
 
@@ -169,7 +169,7 @@ class MixedModel:
         return self.weights[..., correlation * LEVELS + round(level / BETWEEN_LEVELS)]
 
     @cached_property
-    def variation(self) -> "Variation":
+    def variation(self) -> Variation:
         correlations, levels = np.divmod(self.chosen, FINE_LEVELS)
         variances = self.variances[levels]
         ranges = [

@@ -39,13 +39,13 @@ class Outcomes(ABC):
         self.places, self.factors = places, tuple(factors)
 
     @staticmethod
-    def of(places: Places, *, trend: bool) -> "Outcomes":
+    def of(places: Places, *, trend: bool) -> Outcomes:
         """Adjusted for the strata, and with `trend` for what all places share in each period."""
         return KINDS[places.model](
             places, [places.stratum, *[places.period] * (trend and places.shape[1] > 1)]
         )
 
-    def allowing_for(self, inside: np.ndarray) -> "Outcomes":
+    def allowing_for(self, inside: np.ndarray) -> Outcomes:
         """With a level of their own for the cells where `inside` is true."""
         return type(self)(self.places, [inside.ravel()[self.places.cell].astype(int), *self.factors])
 

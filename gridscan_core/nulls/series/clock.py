@@ -20,7 +20,7 @@ class Clock:
     name: str = "row"  # of that unit
 
     @classmethod
-    def of(cls, index: pd.Index, rows: np.ndarray) -> "Clock":
+    def of(cls, index: pd.Index, rows: np.ndarray) -> Clock:
         """The clock of `rows` of a stream: by its dates or numbers if they are in order, or else by count."""
         labels = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
         labels = labels[rows]

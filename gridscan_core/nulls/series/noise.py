@@ -73,7 +73,7 @@ class NoiseFamily:
     spikes: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
 
     @classmethod
-    def of(cls, values: np.ndarray, clock: Clock, *, independent: bool = False) -> "NoiseFamily":
+    def of(cls, values: np.ndarray, clock: Clock, *, independent: bool = False) -> NoiseFamily:
         moves = np.abs(np.diff(values))
         moves = moves[moves > 0]
         # Where values repeat, their smallest move is a unit of rounding, whose error is 0.3 units. Values
@@ -82,7 +82,7 @@ class NoiseFamily:
         least = max(rounding * (len(moves) < len(values) - 1), 1e-6 * values.std())
         return cls(clock, least, independent or len(values) < FEWEST_ROWS)
 
-    def with_floor(self, values: np.ndarray) -> "NoiseFamily":
+    def with_floor(self, values: np.ndarray) -> NoiseFamily:
         """Rows that rest, as dry days and a stuck sensor do, say nothing of how far the others move."""
         moves = np.abs(np.diff(values))
         # Once a cycle has been taken out, the floor itself moves a little from row to row.

@@ -62,7 +62,7 @@ class Sweep:
         sizes: tuple[int, int],
         *,
         clip: bool = False,
-    ) -> "Sweep":
+    ) -> Sweep:
         rows, cols = cells.valid.shape
         spans = [
             (slice(0, rows), slice(0, cols)) if clip else fits_inside(disk, rows, cols) for disk in disks
@@ -71,7 +71,7 @@ class Sweep:
         sizes = max(sizes[0], 2), min(sizes[1], len(cells) - 2)
         return cls(Tables.of((rows, cols), disks), cells.valid, _columns(features), centres, sizes)
 
-    def on(self, features: np.ndarray) -> "Sweep":
+    def on(self, features: np.ndarray) -> Sweep:
         """The same disks, over other values in the same cells."""
         return replace(self, columns=_columns(features))
 

@@ -7,6 +7,11 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+lazy import shapely
+lazy from rasterio import Env
+lazy from rasterio.crs import CRS
+lazy from rasterio.features import shapes
+lazy from rasterio.warp import transform
 
 from gridscan_core.data import Lattice
 
@@ -20,7 +25,6 @@ def geometry(mask: np.ndarray, lattice: Lattice) -> dict[str, Any]:
 
 def multipolygon(rings: list[list[np.ndarray]]) -> dict[str, Any]:
     """A MultiPolygon as RFC 7946 prescribes: cut at 180°, with outlines anticlockwise and holes clockwise."""
-    import shapely
 
     parts = [
         _enclosed(outline).difference(shapely.union_all([_enclosed(hole) for hole in holes]))
@@ -40,8 +44,6 @@ def is_on_earth(mask: np.ndarray, lattice: Lattice) -> bool:
 
 def _rings(mask: np.ndarray, lattice: Lattice) -> list[list[np.ndarray]]:
     """For each connected part, its outline and then its holes, in degrees."""
-    from rasterio import Env
-    from rasterio.features import shapes
 
     with Env():
         parts = shapes(mask.astype(np.uint8), mask)
@@ -50,8 +52,6 @@ def _rings(mask: np.ndarray, lattice: Lattice) -> list[list[np.ndarray]]:
 
 def _in_degrees(ring: list[tuple[float, float]], lattice: Lattice) -> np.ndarray:
     """With a point at every cell's corner, since a side that is straight on the map bends on the globe."""
-    from rasterio.crs import CRS
-    from rasterio.warp import transform
 
     sides = [
         np.linspace(a, b, round(np.abs(b - a).max()), endpoint=False) for a, b in pairwise(np.array(ring))
@@ -77,7 +77,6 @@ def _along_the_pole(points: np.ndarray) -> np.ndarray:
 
 def _enclosed(ring: np.ndarray) -> Any:
     """What a ring encloses, between -180° and 180°."""
-    import shapely
 
     points = np.column_stack([np.unwrap(ring[:, 0], period=360), ring[:, 1]])
     if abs(points[-1, 0] - points[0, 0]) > 180:  # it goes round a pole

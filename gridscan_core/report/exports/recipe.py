@@ -34,14 +34,14 @@ class Step:
         # The caller may go on changing its dict, and the key must stay true.
         object.__setattr__(self, "options", dict(self.options))
 
-    def __getitem__(self, attribute: str) -> "Part":
+    def __getitem__(self, attribute: str) -> Part:
         return Part(self, attribute)
 
     def __repr__(self) -> str:
         return self.name
 
     @property
-    def inputs(self) -> list["Step"]:
+    def inputs(self) -> list[Step]:
         steps = (
             each.step if isinstance(each, Part) else each
             for each in (*self.arguments, *self.options.values())
@@ -61,7 +61,7 @@ class Step:
     def is_private(self) -> bool:
         return bool(self.digest) or any(step.is_private for step in self.inputs)
 
-    def lineage(self) -> Iterator["Step"]:
+    def lineage(self) -> Iterator[Step]:
         """The steps that lead up to this one, and then itself. One that is used twice comes twice."""
         for step in self.inputs:
             yield from step.lineage()

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
+lazy from plotly.offline import get_plotlyjs
 
 from gridscan_core.errors import InputError
 from gridscan_core.report.exports import tables
@@ -110,7 +111,6 @@ def html_report(
 ) -> str:
     """All text is escaped, and Plotly's script is in the file."""
     from jinja2 import Environment
-    from plotly.offline import get_plotlyjs
 
     source = (resources.files(__package__) / "report.html.jinja").read_text(encoding="utf-8")
     return (

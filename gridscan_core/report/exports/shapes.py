@@ -4,6 +4,8 @@ import io
 import json
 import re
 
+lazy import networkx as nx
+
 from gridscan_core.analyses.grids.result import ScanResult
 from gridscan_core.errors import InputError
 from gridscan_core.published.results import GraphResult
@@ -55,7 +57,6 @@ def has_place_on_earth(scan: ScanResult) -> bool:
 
 def graphml(result: GraphResult, levels: int | None = None) -> bytes:
     """The first `levels` matchings or trees, or all. Nodes are row numbers, with labels and groups."""
-    import networkx as nx
 
     graph, index, out = result.graph(levels), result.data.sample.stream.index, io.BytesIO()
     attributes = {"label": {row: when(index[row]) for row in graph}}

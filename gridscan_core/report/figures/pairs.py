@@ -43,7 +43,7 @@ class Plane:
     y: dict[str, Any]
 
     @classmethod
-    def of(cls, data: PreparedStream, columns: tuple[int, int] | None = None) -> "Plane":
+    def of(cls, data: PreparedStream, columns: tuple[int, int] | None = None) -> Plane:
         """Two of the user's `columns`; by default the only ones, or the first two principal components."""
         sample, values = data.sample, data.coordinates
         if not data.has_variables or (columns is None and values.shape[1] > 2):
@@ -61,7 +61,7 @@ class Plane:
         return cls(data, points, *names)
 
     @classmethod
-    def named(cls, data: PreparedStream, names: Sequence[str]) -> "Plane":
+    def named(cls, data: PreparedStream, names: Sequence[str]) -> Plane:
         """The plane of two tested variables. With any other number of `names`, the default one."""
         if len(names) != 2:
             return cls.of(data)
