@@ -19,6 +19,10 @@ class Axis:
     def position(self, index: float) -> float:
         return self.start + self.step * index
 
+    def in_blocks(self, factor: int) -> Axis:
+        """With every `factor` rows or columns made into one."""
+        return Axis(self.name, self.position((factor - 1) / 2), self.step * factor)
+
 
 @dataclass(frozen=True, eq=False)
 class Lattice:

@@ -30,20 +30,32 @@ def run(step: Step | Part, label: str = "Working") -> Any:
         return getattr(run(step.step, label), step.attribute)
     if step.digest:  # the upload panel has read the file already
         return st.session_state[f"read_{step.function.__name__}_{step.name}"]
-    cache = _own_cache() if step.is_private else _shared
     # The inputs are fetched even on a hit, so that they stay as fresh in the cache as what is made of them.
     arguments = [_resolved(each, label) for each in step.arguments]
     options = {name: _resolved(each, label) for name, each in step.options.items()}
-    now, before = st.session_state.setdefault("on_screen", ({}, {}))
-    if (result := cache.get(step.key)) is None and (result := (before | now).get(step.key)) is None:
+    if (result := _kept(step)) is None:
         takes_progress = "progress" in inspect.signature(step.function).parameters
 
         def work(progress: Callable[[float], None]) -> Any:
             return step.function(*arguments, **options, **{"progress": progress} if takes_progress else {})
 
-        cache.put(step.key, result := watched(work, label))
-    now[step.key] = result
+        _cache_for(step).put(step.key, result := watched(work, label))
+    st.session_state.setdefault("on_screen", ({}, {}))[0][step.key] = result
     return result
+
+
+def is_ready(step: Step) -> bool:
+    return _kept(step) is not None
+
+
+def _kept(step: Step) -> Any:
+    now, before = st.session_state.get("on_screen", ({}, {}))
+    result = _cache_for(step).get(step.key)
+    return (before | now).get(step.key) if result is None else result
+
+
+def _cache_for(step: Step) -> Cache:
+    return _own_cache() if step.is_private else _shared
 
 
 def _resolved(argument: Any, label: str) -> Any:

@@ -32,6 +32,7 @@ from pages.common.sources import await_upload, lattice_source
 from pages.common.text import plain
 from pages.lattice import tabs
 from pages.lattice.baseline import baseline_control
+from pages.lattice.first_look import scan_with_first_look
 from pages.lattice.paper import paper_tab
 from pages.lattice.whatif import click_controls, take_click
 
@@ -70,7 +71,7 @@ with whatif:
 
 data = click.applied(source.data)
 step = Step("scan", gs.scan_lattice, (data,), options)
-scan = run(step, "Searching the grid, and its resamples")
+scan = scan_with_first_look(step, original)
 lattice, pinned = scan.cells.lattice, pinned_run()
 show_verdict(gs.verdict(scan))
 

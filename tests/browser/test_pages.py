@@ -84,12 +84,13 @@ def test_bad_input_shows_its_cause_and_nothing_else(visitor):
     assert visitor.charts == 0
 
 
-def test_slow_work_shows_progress_and_gives_way_to_a_change(visitor):
+def test_slow_work_shows_progress_and_a_first_look_and_gives_way_to_a_change(visitor):
     visitor.open("lattice", grid="Generate", grid_side=24, resamples=9999)
     visitor.page.get_by_text("More about the grid").click()
     side = visitor.page.get_by_role("slider", name="Cells a side")
     side.press("End")  # many minutes of work
     expect(visitor.page.get_by_role("progressbar")).to_be_visible(timeout=60_000)
+    expect(visitor.page.get_by_text("A first look,")).to_be_visible(timeout=60_000)
     visitor.click("Example")
     expect(visitor.page.locator(".st-key-verdict")).to_contain_text("deaths", timeout=60_000)
 

@@ -183,6 +183,8 @@ class Visitor:
 
     @property
     def verdict(self):
+        """A button that leads to another page starts a second run, which may have only begun to write it."""
+        self.page.locator("[data-test-script-state=notRunning] .st-key-verdict").wait_for()
         return self.text(".st-key-verdict")
 
     @property

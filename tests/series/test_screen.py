@@ -54,9 +54,9 @@ def test_series_may_start_late_end_early_or_be_untestable():
 def test_a_series_that_wanders_is_not_called_unchanged():
     values = noise(200, 3)
     values[:, 1] = values[:, 1].cumsum()
-    result = gs.screen_series(stream := gs.read_stream(values))
+    result = gs.screen_series(stream := gs.read_stream(pd.DataFrame(values, columns=["a", "b", "c"])))
     assert result["decisive"].tolist() == [True, False, True]
-    assert "cannot decide for variable 1" in str(screen_contents(result, stream, 0.05).verdict)
+    assert "cannot decide for b," in str(screen_contents(result, stream, 0.05).verdict)
 
 
 def test_a_series_place_among_the_columns_plays_no_part():

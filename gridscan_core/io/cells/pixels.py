@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridscan_core.data import Axis, Lattice
+from gridscan_core.data import Lattice
 from gridscan_core.errors import InputError
 from gridscan_core.io import limits
 from gridscan_core.io.cells.codes import MissingCodes
@@ -59,7 +59,7 @@ def read_pixels(
             cells[..., k] = codes.blank(cells[..., k], name, guess=not pixels.is_picture)
         # Classes have no mean, so a block takes that of its first cell.
         parts.append(
-            cells[::factor, ::factor].copy() if factor == 1 or are_classes else _means(cells, factor)
+            cells[::factor, ::factor].copy() if factor == 1 or are_classes else block_means(cells, factor)
         )
     values = np.concatenate(parts)
     if factor > 1:
@@ -78,11 +78,11 @@ def read_pixels(
     ):
         log.note("The three colours are equal throughout, so the picture was read as grey.")
         values, names = values[..., :1], ("brightness",)
-    y, x = (Axis(a.name, a.position((factor - 1) / 2), a.step * factor) for a in (pixels.y, pixels.x))
+    y, x = pixels.y.in_blocks(factor), pixels.x.in_blocks(factor)
     return _upright(Lattice(values, names, y, x, crs=pixels.crs), pixels.orientation, log)
 
 
-def _means(values: np.ndarray, factor: int) -> np.ndarray:
+def block_means(values: np.ndarray, factor: int) -> np.ndarray:
     def block_sums(cells: np.ndarray) -> np.ndarray:
         for axis in (0, 1):
             cells = np.add.reduceat(cells, np.arange(0, cells.shape[axis], factor), axis, dtype=float)

@@ -74,5 +74,5 @@ class Clock:
             return (stamps - np.datetime64(0, "D")) / np.timedelta64(int(DAYS[name]), "D") % 1
         # By twelfths, so that monthly and quarterly rows fall on the same phases every year.
         months = stamps.astype("datetime64[M]")
-        lengths = (months + 1).astype("datetime64[D]") - months
+        lengths = (months + np.timedelta64(1, "M")).astype("datetime64[D]") - months
         return (months.astype(np.int64) % 12 + (stamps - months) / lengths) / 12
