@@ -14,7 +14,8 @@ from gridscan_core.report.exports.recipe import Part, Step
 from pages.common.cache import Cache
 
 TICK = 0.05  # seconds between looks at whether a control has changed
-PATIENCE = 0.4  # seconds before a bar is shown
+# Seconds before a bar is shown, and between its moves. More moves leave a slow browser no time to draw.
+PATIENCE = 0.5
 COMPILING = "Compiling the fast routines for this computer. This happens once, and takes up to a minute."
 STATUS_STYLE = """<style>
 .st-key-progress { position: fixed; z-index: 1000000; bottom: 1rem; right: 1rem; width: min(26rem, 88vw); }
@@ -81,18 +82,20 @@ def watched(work: Callable[[Callable[[float], None]], Any], label: str) -> Any:
             raise CancelledError
         done[0] = share
 
-    pool, start = ThreadPoolExecutor(1), time.monotonic()
+    pool, due, shown = ThreadPoolExecutor(1), time.monotonic() + PATIENCE, None
     future = pool.submit(work, progress)
     try:
         while not wait([future], TICK).done:
-            if time.monotonic() - start > PATIENCE:
-                st.session_state["status"].progress(done[0], COMPILING if is_compiling() else label)
+            bar = round(done[0], 2), COMPILING if is_compiling() else label
+            if time.monotonic() > due and bar != shown:
+                st.session_state["status"].progress(*bar)
+                due, shown = time.monotonic() + PATIENCE, bar
             else:
                 st.session_state.get("status")  # reading the state is enough to be stopped
     finally:
         abandoned.set()
         pool.shutdown(wait=False)
-    if time.monotonic() - start > PATIENCE:
+    if shown:
         st.session_state["status"].empty()
     return future.result()
 
