@@ -133,7 +133,8 @@ class _Screen:
         plain, scan = plain_findings(data.model), SeriesSearch(data).scan
         # Rows that are declared independent get the p-value of the resamples alone.
         bound = plain[0].pvalue if plain and not data.model.independent else 1.0
-        if bound <= self.sure:
+        # A filter that was fitted around a change flatters it, so the resamples cannot vouch for less.
+        if bound <= self.sure or (plain and scan.filtered):
             return _described(data, plain, bound)
         # Seeded by the series itself, so that its place among the columns plays no part.
         test = self._resampled(scan, self.seed.child(order_key(values)))

@@ -36,9 +36,10 @@ class SeriesSearch:
         test = self.scan.test(ensemble, self.data.n_resamples, seed, give_up_above, stage(progress, 0.5, 1))
         # Rows that are declared independent get the exact p-value of the resamples alone.
         if self.plain and not self.findings and not self.data.model.independent:
-            return replace(
-                test, scores=np.append(test.scores, _score(self.plain[0].pvalue, test.null_distribution))
-            )
+            score = _score(self.plain[0].pvalue, test.null_distribution)
+            # A filter that was fitted around a change flatters it, so the resamples cannot vouch for more.
+            scores = np.minimum(test.scores, score) if self.scan.filtered else test.scores
+            return replace(test, scores=np.append(scores, score))
         return test
 
     def accept(self, test: JointTest, pvalue: float) -> SeriesSearch | None:

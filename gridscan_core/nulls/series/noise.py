@@ -24,6 +24,7 @@ TAILS = np.geomspace(2.5, [16, 28], 24).T
 LOG_MASSES = np.log(
     np.sqrt(2 * np.pi) * erf(KNEES / np.sqrt(2)) + 4 * KNEES * np.exp(-(KNEES**2) / 2) / (TAILS - 2)
 )
+HEAVY = 0.2  # of the greatest power: a tail that falls more slowly is heavy
 SPELL = 12  # rows to each side, over which the local spread is taken
 SPELL_PRICE = 3.0  # in deviance, for each rise or fall of 1 in the logarithm of the spread
 MEDIAN_SIZE = 0.72  # the mean of the median of five sizes of a standard normal
@@ -98,8 +99,19 @@ class NoiseFamily:
 
     def fit(self, residuals: np.ndarray, fitted: float = 1) -> Noise:
         """The noise of `residuals`, which have mean 0 around `fitted` levels or slopes."""
+        if self.independent:
+            return self._with(Memory(), residuals)
+        trust = 1 / (1 + self.clock.absent)
+        noise = self._with(fit_memory(residuals, trust, fitted), residuals)
+        if noise.tail > HEAVY * TAILS[int(noise.knee > KNEES[0, 0]), -1]:
+            return noise
+        # A few wild shocks decide a fit by least squares. So it is repeated, with the likelihood's own weights.
+        squares = np.maximum((noise.innovations / noise.knee) ** 2, noise.spread**2) / noise.scale**2
+        robust = self._with(fit_memory(residuals, trust / squares, fitted), residuals)
+        return min(noise, robust, key=lambda each: each.deviance)
+
+    def _with(self, memory: Memory, residuals: np.ndarray) -> Noise:
         n = len(residuals)
-        memory = Memory() if self.independent else fit_memory(residuals, 1 / (1 + self.clock.absent), fitted)
         innovations, variance = memory.whiten(residuals), float(residuals @ residuals / n)
         scale = winsorized_scale(innovations, self.least)
         stale = self._after_gaps(residuals, variance, memory, scale)
