@@ -10,6 +10,7 @@ from zlib import crc32
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
+from scipy.signal import lfilter
 from scipy.special import expit
 
 import gridscan_core as gs
@@ -81,6 +82,18 @@ MECHANISMS = {
         lambda rng: noise(rng) * steps([150], [1, 5]),
         lambda found: any(change.aspect == "level" for change in found.changes),
         "a fivefold spread is called a change in level",
+    ),
+    "the search for steps in spread": (
+        {"analyses.series.spreads.UNEVEN": np.inf},
+        lambda rng: noise(rng, [coupled, arch]) * steps([80, 150, 230], [1, 6, 1, 6]),
+        missed(80, 150, 230),
+        "three sixfold steps in spread are not all found",
+    ),
+    "the second, robust fit of the memory": (
+        {"nulls.series.noise.HEAVY": 0.0},
+        lambda rng: lfilter([1], [1, -0.6], rng.standard_t(1.5, (ROWS, 1)), axis=0).cumsum(axis=0),
+        alarm,
+        "false alarms, on a walk with wild shocks",
     ),
     "setting spikes aside": (
         {"piecewise.regression.despiked": lambda values: values},

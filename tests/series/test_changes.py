@@ -1,9 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import gridscan_core as gs
 from benchmarks.stream_cases import NULLS, PLACES, ROWS, TIMES, arma, regimes, season, steps, walk
+from gridscan_core.nulls.series.clock import Clock
+from gridscan_core.nulls.series.noise import NoiseFamily
 
 
 def detect(rows, **options):
@@ -216,6 +219,28 @@ def test_a_stuck_or_wild_sensor_is_a_change_in_spread(factor):
 def test_a_stuck_sensor_makes_no_incidents_of_the_rows_before_it():
     found = [detect(arma(rng) * steps([150], [1, 0])).changes for rng in seeds(12)]
     assert sum(any(change.index < 140 for change in each) for each in found) <= 1
+
+
+def test_a_spread_that_steps_up_and_down_is_not_taken_for_spells():
+    spreads = steps([100, 200, 300], [1, 5, 1, 5], 400)
+    found = [places(arma(rng, rows=400) * spreads) for rng in seeds(8)]
+    assert sum(each == pytest.approx([100, 200, 300], abs=10) for each in found) >= 6
+
+
+def test_a_few_jumps_do_not_spoil_the_fit_of_the_memory():
+    shocks = seeds(1)[0].normal(size=400)
+    shocks[::37] = 0
+    smooth = lfilter([1], [1, -1.4, 0.45], shocks)
+    jumps = 40.0 * (np.arange(400) // 37 % 2)
+    noise = NoiseFamily.of(smooth + jumps, Clock.of(pd.RangeIndex(400), np.arange(400))).fit(
+        smooth + jumps - 20
+    )
+    assert noise.scale < 1.15
+
+
+def test_a_change_that_just_passes_under_memory_claims_no_more():
+    rows = lfilter([1], [1, -0.8], np.random.default_rng(3).normal(size=(250, 200)), axis=0)[100:]
+    assert gs.screen_series(rows)["pvalue"].min() > 1e-4
 
 
 def test_the_candidate_in_a_long_wander_is_described():

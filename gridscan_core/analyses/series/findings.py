@@ -28,7 +28,7 @@ class Finding:
     pvalue: float
     aspect: str = "level"
     # By variable, the height of a step or the change in slope, in units of the noise. The two edges of a
-    # faint stretch share a negative key.
+    # faint stretch share a negative key, as do the steps in one variable's spread.
     sizes: dict[int, float] = field(default_factory=dict)
     sloping: bool = False  # whether there is a slope before it
     strength: float = 0.0  # orders findings whose p-values tie

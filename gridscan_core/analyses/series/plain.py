@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridscan_core.analyses.series.findings import Finding, Place, in_noise_units, place
+from gridscan_core.analyses.series.spreads import spread_findings
 from gridscan_core.candidates.breaks import SHORTEST
 from gridscan_core.piecewise.model import Model
 from gridscan_core.piecewise.places import kink_profiles, lasting_deviation, step_profiles
@@ -39,7 +40,8 @@ def plain_findings(model: Model) -> list[Finding]:
             groups.append([term])
         else:
             group.append(term)
-    return [_finding(model, group) for group in groups]
+    levels = [_finding(model, group) for group in groups]
+    return sorted(levels + spread_findings(model, levels), key=lambda each: each.pvalue)
 
 
 def _terms(model: Model, j: int) -> list[_Term]:

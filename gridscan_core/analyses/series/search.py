@@ -37,9 +37,7 @@ class SeriesSearch:
         # Rows that are declared independent get the exact p-value of the resamples alone.
         if self.plain and not self.findings and not self.data.model.independent:
             score = _score(self.plain[0].pvalue, test.null_distribution)
-            # A filter that was fitted around a change flatters it, so the resamples cannot vouch for more.
-            scores = np.minimum(test.scores, score) if self.scan.filtered else test.scores
-            return replace(test, scores=np.append(scores, score))
+            return replace(test, scores=np.append(self.scan.beside_plain(test).scores, score))
         return test
 
     def accept(self, test: JointTest, pvalue: float) -> SeriesSearch | None:

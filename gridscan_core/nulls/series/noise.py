@@ -105,8 +105,8 @@ class NoiseFamily:
         noise = self._with(fit_memory(residuals, trust, fitted), residuals)
         if noise.tail > HEAVY * TAILS[int(noise.knee > KNEES[0, 0]), -1]:
             return noise
-        # A few wild shocks decide a fit by least squares. So it is repeated, with the likelihood's own weights.
-        squares = np.maximum((noise.innovations / noise.knee) ** 2, noise.spread**2) / noise.scale**2
+        # A few wild shocks decide a fit by least squares. So it is repeated, with less weight on the tail.
+        squares = np.maximum((noise.innovations / noise.knee / noise.spread) ** 2, 1)
         robust = self._with(fit_memory(residuals, trust / squares, fitted), residuals)
         return min(noise, robust, key=lambda each: each.deviance)
 
