@@ -240,7 +240,8 @@ def test_a_few_jumps_do_not_spoil_the_fit_of_the_memory():
 
 def test_a_change_that_just_passes_under_memory_claims_no_more():
     rows = lfilter([1], [1, -0.8], np.random.default_rng(3).normal(size=(250, 200)), axis=0)[100:]
-    assert gs.screen_series(rows)["pvalue"].min() > 1e-4
+    pvalues = gs.screen_series(rows)["pvalue"]
+    assert 1e-4 < pvalues.min() <= 0.05
 
 
 def test_the_candidate_in_a_long_wander_is_described():

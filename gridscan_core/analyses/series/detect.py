@@ -13,7 +13,6 @@ from gridscan_core.engine.calibrate import check_resamples
 from gridscan_core.engine.progress import Progress, report, stage
 from gridscan_core.engine.select import select
 from gridscan_core.errors import InputError
-from gridscan_core.published.matched import most_matched
 from gridscan_core.published.prepared import StreamOptions, prepared
 
 FEWEST_ROWS = 8
@@ -92,7 +91,7 @@ def detect_changes(
         allowed=allowed,
         alpha=alpha,
         statistics=(
-            *["ESPM"] * (len(data) <= most_matched(data)),
+            *["ESPM"] * search.is_matched,
             *dict.fromkeys(f"{channel.aspect} scan" for channel in search.scan.channels),
         ),
     )

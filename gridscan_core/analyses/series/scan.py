@@ -123,12 +123,6 @@ class Scan:
         )
         return replace(test, scores=test.scores - FILTER_MARGIN * self.filtered)
 
-    def beside_plain(self, test: JointTest) -> JointTest:
-        """Where there is a plain change too. A filter fitted around it flatters the level and ESPM."""
-        others = np.arange(self.penalties.shape[1], self.penalties.size)
-        counts = np.isin(np.arange(len(test.scores)), others) | (not self.filtered)
-        return replace(test, scores=np.where(counts, test.scores, test.null_distribution.min()))
-
     def strongest(self, test: JointTest) -> tuple[Channel, int, int]:
         """The channel that accounts for `test`, and the rows at which its best stretch starts and stops."""
         scores = test.scores[: self.penalties.size].reshape(self.penalties.shape)

@@ -130,23 +130,23 @@ class _Screen:
         if values.min() == values.max():
             return _Row(name, len(values), note="constant")
         data = prepare_stream(series, dependence=self.dependence)
-        plain, scan = plain_findings(data.model), SeriesSearch(data).scan
+        plain = plain_findings(data.model)
+        scan = SeriesSearch(data, tuple(plain)).scan
         # Rows that are declared independent get the p-value of the resamples alone.
         bound = plain[0].pvalue if plain and not data.model.independent else 1.0
         if bound <= self.sure:
             return _described(data, plain, bound)
         # Seeded by the series itself, so that its place among the columns plays no part.
-        test = self._resampled(scan, self.seed.child(order_key(values)), bool(plain))
+        test = self._resampled(scan, self.seed.child(order_key(values)))
         pvalue = min(bound, tail_pvalue(test.statistic, test.null_distribution))
         if pvalue > self.alpha:
             return _judged(data, pvalue)
         return _described(data, plain or faint_findings(scan, test, pvalue), pvalue)
 
-    def _resampled(self, scan: Scan, seed: Seed, has_plain: bool) -> JointTest:
+    def _resampled(self, scan: Scan, seed: Seed) -> JointTest:
         """With more resamples for as long as they could alter what is found."""
         for count in (min(FIRST_LOOK, self.n_resamples), self.n_resamples, LAST_LOOK * self.n_resamples):
             test = scan.test(None, count, seed.child(count), None, None)
-            test = scan.beside_plain(test) if has_plain else test
             is_known = test.pvalue * (count + 1) > ENOUGH_HITS
             if is_known or tail_pvalue(test.statistic, test.null_distribution) <= self.sure / ENOUGH_HITS:
                 break

@@ -21,23 +21,34 @@ class SeriesSearch:
     plain: tuple[Finding, ...] = ()  # those that the first round is to accept
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def _taken_out(self) -> tuple[Finding, ...]:
+        """A filter that was fitted around plain changes flatters them, so the scan gets what they leave."""
+        return self.findings or (self.plain if self.data.unfiltered else ())
+
+    @property
+    def is_matched(self) -> bool:
+        """Whether ESPM joins the scan."""
+        return not self._taken_out and len(self.data) <= most_matched(self.data)
+
     @cached_property
     def scan(self) -> Scan:
-        data, filtered = self.data, self.data.unfiltered is not None
-        if not self.findings:
-            return Scan(data.coordinates, data.clock.times, filtered)
-        breaks = tuple(sorted({each.place.at for each in self.findings} - {0}))
-        sloping = any(each.place.kink for each in self.findings)
+        data, known = self.data, self._taken_out
+        if not known:
+            return Scan(data.coordinates, data.clock.times, data.unfiltered is not None)
+        breaks = tuple(sorted({each.place.at for each in known} - {0}))
+        sloping = any(each.place.kink for each in known)
         return Scan(data.model.innovations, data.clock.times, True, breaks, sloping)
 
     def test(self, seed: Seed, give_up_above: float | None, progress: Progress) -> JointTest:
-        matched = not self.findings and len(self.data) <= most_matched(self.data)
-        ensemble = self.data.subgraph("matching", progress=stage(progress, 0, 0.5)) if matched else None
+        ensemble = (
+            self.data.subgraph("matching", progress=stage(progress, 0, 0.5)) if self.is_matched else None
+        )
         test = self.scan.test(ensemble, self.data.n_resamples, seed, give_up_above, stage(progress, 0.5, 1))
         # Rows that are declared independent get the exact p-value of the resamples alone.
         if self.plain and not self.findings and not self.data.model.independent:
             score = _score(self.plain[0].pvalue, test.null_distribution)
-            return replace(test, scores=np.append(self.scan.beside_plain(test).scores, score))
+            return replace(test, scores=np.append(test.scores, score))
         return test
 
     def accept(self, test: JointTest, pvalue: float) -> SeriesSearch | None:
