@@ -296,7 +296,6 @@ MECHANISMS = [
     ("suspects", f"{SCAN}.fitted.MOST_SUSPECTS", 0, "range 0.8, mean +1, radius 8"),
     ("Wald's statistic", f"{SCAN}.suspects.WALD", np.inf, "range 1, yes or no, ragged blob"),
     ("the price of a hill", f"{SCAN}.suspects.HILL", 0, "blurred plus range 10"),
-    ("the price of a soft edge", f"{SCAN}.suspects.SOFT_HILL", 0, "blurred, σ = 3"),
     ("the curve", f"{NULL}.margin.STRAIGHT", np.inf, "range 3 by 1, lognormal"),
     ("latent values", f"{NULL}.model.FEW", np.inf, "range 2, yes or no"),
     ("grain", f"{NULL}.margin.GRAIN", 0, "blurred, σ = 3"),

@@ -23,7 +23,6 @@ from gridscan_core.scores.windows import Scope, WindowNet
 # Prices and gains are chi-squares.
 SEARCH = 16.0  # the price of any window, beyond twice the log of the places that it could have had
 HILL = 7.5  # and the further price where the rest is correlated, since its hills reward a fitted outline
-SOFT_HILL = 12.0  # and more for a patch with a blurred edge, which is what a hill has
 SWING = 0.001  # and then for each cell, since large pictures have slight, broad swings that no filter holds
 BREADTH = 40.0  # times its share of the cells, since a broad patch can stand in for any trend
 TEXTURE = (
@@ -140,8 +139,7 @@ def _judged(grid: FittedGrid, patch: Patch, price: float) -> Suspect:
         gain = max(min(gain, wald), 0 if is_trend else wald / WALD)
     if grid.in_level:
         gain /= _variance_round(patch, other)
-    hill = HILL + SOFT_HILL * bool(patch.blur)
-    surcharge = (hill + SWING * size if grid.in_level else price + TEXTURE * size) * other.correlated
+    surcharge = (HILL + SWING * size if grid.in_level else price + TEXTURE * size) * other.correlated
     return Suspect(patch, gain - price - surcharge, surcharge, grid.in_level)
 
 
