@@ -78,6 +78,7 @@ NULLS: dict[str, Callable[[Rng], np.ndarray | gs.Lattice]] = {
     "range 6 under noise of twice its spread": lambda rng: field(rng, 6) + 2 * rng.normal(size=(N, N)),
     "blurred, σ = 1": lambda rng: filtered(rng, gaussian_filter, 1),
     "blurred, σ = 3": lambda rng: filtered(rng, gaussian_filter, 3),
+    "blurred, σ = 5": lambda rng: filtered(rng, gaussian_filter, 5),
     "averaged over 3 × 3": lambda rng: filtered(rng, uniform_filter, 3),
     "blurred plus range 10": lambda rng: filtered(rng, gaussian_filter, 1) + 0.15 * field(rng, 10),
     "range 2, 40% masked": lambda rng: np.where(field(rng, 4) > 0.25, np.nan, field(rng, 2)),
@@ -299,6 +300,7 @@ MECHANISMS = [
     ("the curve", f"{NULL}.margin.STRAIGHT", np.inf, "range 3 by 1, lognormal"),
     ("latent values", f"{NULL}.model.FEW", np.inf, "range 2, yes or no"),
     ("grain", f"{NULL}.margin.GRAIN", 0, "blurred, σ = 3"),
+    ("the leak", f"{NULL}.regression.GridRegression.leak", 1.0, "blurred, σ = 5"),
     ("local spread", f"{NULL}.model.local_spread", lambda *_: None, "range 1, spread varying in patches"),
     (
         "inflation factors",

@@ -168,7 +168,8 @@ class Evidence:
             )
         for k in np.flatnonzero(doubts):
             seen, *shuffled = (each[k] for each in means)
-            factors[k] = _steadied(seen / (np.mean(shuffled, axis=0) + 1e-20), windows[k], cells)
+            ratios = _steadied(seen / (np.mean(shuffled, axis=0) + 1e-20), windows[k], cells)
+            factors[k] = np.maximum(ratios, max(model.fit.leak for model in self.models))
         drifts = [
             LEVEL_DRIFT**2 * self.effective_cells / cells * self.correlated,
             SPREAD_DRIFT * (1 if patchy else self.correlated / 4),

@@ -138,7 +138,7 @@ def _judged(grid: FittedGrid, patch: Patch, price: float) -> Suspect:
         is_trend = size > SMALL * fit.neighbours.count and {GRADIENT, VIGNETTE} & {*fit.terms, *other.terms}
         gain = max(min(gain, wald), 0 if is_trend else wald / WALD)
     if grid.in_level:
-        gain /= _variance_round(patch, other)
+        gain /= max(_variance_round(patch, other), other.leak)
     surcharge = (HILL + SWING * size if grid.in_level else price + TEXTURE * size) * other.correlated
     return Suspect(patch, gain - price - surcharge, surcharge, grid.in_level)
 

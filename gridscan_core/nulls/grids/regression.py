@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 from scipy.special import gammaln
 
 from gridscan_core.nulls.grids.structure import (
@@ -35,6 +36,8 @@ NEAR = 8.0  # and how far the quick misfit, which is poor at the borders, may be
 MOST_STEPS = 15  # of conjugate gradients
 SETTLED = 0.3  # a step that gains less chi-square than this is the last
 TAILS = np.array([3, 6, 15, 100], np.float32)  # degrees of freedom that the innovations may have
+HILL_SIDE = 5  # of the boxes in which the innovations are averaged, to see what is left of the hills,
+TAME = 3  # after they are cut off here, so that a speck is not taken for one
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,21 @@ class GridRegression:
     @cached_property
     def innovations(self) -> np.ndarray:
         return self.filter.whiten(self.residuals)
+
+    @cached_property
+    def leak(self) -> float:
+        """How much more the innovations' local means vary than white noise's, beyond two standard errors.
+
+        The likelihood counts every frequency alike, and so the few lowest, which hold the hills of a very
+        smooth grid, are the worst fitted.
+        """
+        valid = self.neighbours.valid
+        sums, shares = (
+            uniform_filter(grid, HILL_SIDE, mode="constant")[valid]
+            for grid in (self.innovations.clip(-TAME, TAME), valid.astype(np.float32))
+        )
+        ratio = np.mean(sums**2 / shares, dtype=float) * HILL_SIDE**2
+        return float(max(ratio - 2 * HILL_SIDE / np.sqrt(len(sums)), 1)) if self.correlated else 1.0
 
     def refitted(self, values: np.ndarray, *, choose: bool = True) -> GridRegression:
         """The same terms by generalised least squares, and then the autoregression afresh."""
