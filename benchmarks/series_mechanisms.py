@@ -1,4 +1,4 @@
-"""What each mechanism of `detect_changes` is worth, on kinds of noise that were set aside in its design.
+"""What each mechanism of `detect_changes` is worth, mostly on kinds of noise set aside in its design.
 
 python -m benchmarks.series_mechanisms --runs 200
 """
@@ -10,13 +10,12 @@ from zlib import crc32
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
-from scipy.signal import lfilter
 from scipy.special import expit
 
 import gridscan_core as gs
 from benchmarks.markdown import header, line
 from benchmarks.series_worlds import SET_ASIDE, arch, coupled, smoothed, three_scales
-from benchmarks.stream_cases import regimes, season, steps
+from benchmarks.stream_cases import EIGHT, SQUARE, arma, regimes, season, steps, walk
 from gridscan_core.candidates.breaks import Breaks
 
 ROWS = 300
@@ -66,16 +65,10 @@ MECHANISMS = {
         "false alarms, in 2,000 rows with memory on three scales",
     ),
     "a higher price for negative weights": (
-        {"nulls.series.memory.REBOUND_PRICE": 5.0},
-        noise,
-        alarm,
-        "false alarms",
-    ),
-    "the same, rising with each fitted level": (
-        {"nulls.series.memory.REBOUND_PER_LEVEL": 0.0},
-        lambda rng: noise(rng, [smoothed, three_scales]) + steps(FIVE, [0, 15] * 3),
-        lambda found: len(regimes(found)) > len(FIVE),
-        "five steps are taken for more",
+        {"nulls.series.memory.REBOUND_PRICE": 5.0, "nulls.series.memory.REBOUND_PER_LEVEL": 0.0},
+        lambda rng: arma(rng, [0.5]) + 5 * SQUARE,
+        lambda found: len(regimes(found)) > len(EIGHT),
+        "eight steps are taken for more",
     ),
     "spells in the spread": (
         {"nulls.series.noise._spells": lambda sizes, *_: np.ones(len(sizes))},
@@ -88,12 +81,6 @@ MECHANISMS = {
         lambda rng: noise(rng, [coupled, arch]) * steps([80, 150, 230], [1, 6, 1, 6]),
         missed(80, 150, 230),
         "three sixfold steps in spread are not all found",
-    ),
-    "the second, robust fit of the memory": (
-        {"nulls.series.noise.HEAVY": 0.0},
-        lambda rng: lfilter([1], [1, -0.6], rng.standard_t(1.5, (ROWS, 1)), axis=0).cumsum(axis=0),
-        alarm,
-        "false alarms, on a walk with wild shocks",
     ),
     "setting spikes aside": (
         {"piecewise.regression.despiked": lambda values: values},
@@ -121,7 +108,7 @@ MECHANISMS = {
     ),
     "a higher price for kinks in a series that wanders": (
         {"piecewise.search.TREND_PRICE": 0.0},
-        lambda rng: rng.laplace(size=(ROWS, 1)).cumsum(axis=0),
+        walk,
         alarm,
         "false alarms, on a random walk",
     ),

@@ -35,6 +35,12 @@ class Edges:
         k = np.searchsorted(self.after, steps)
         return np.where(np.append(self.before, np.inf)[k] < steps, k, -1)
 
+    def widened(self, at: int, interval: tuple[int, int]) -> tuple[int, int]:
+        """The interval of the step `at`, with every row that its edge moves on."""
+        if (k := self.holding(np.array([at]))[0]) < 0:
+            return interval
+        return min(interval[0], int(self.before[k]) + 1), max(interval[1], int(self.after[k]))
+
     def moves(self, steps: np.ndarray) -> np.ndarray:
         """How many each step takes."""
         return np.append(self.after - self.before, 1)[self.holding(steps)]

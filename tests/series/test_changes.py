@@ -216,6 +216,14 @@ def test_a_stuck_or_wild_sensor_is_a_change_in_spread(factor):
     assert sum(best.aspect == "spread" and abs(best.index - 150) <= 3 for best in found) >= 7
 
 
+def test_the_interval_of_a_step_that_takes_several_rows_holds_them_all():
+    rise = 30 * np.clip((np.arange(300)[:, None] - 149) / 3, 0, 1)
+    for rng in seeds(3):
+        low, high = detect(arma(rng) + rise).best.interval
+        assert 148 <= low <= 150
+        assert 152 <= high <= 154
+
+
 def test_a_stuck_sensor_makes_no_incidents_of_the_rows_before_it():
     found = [detect(arma(rng) * steps([150], [1, 0])).changes for rng in seeds(12)]
     assert sum(any(change.index < 140 for change in each) for each in found) <= 1

@@ -120,6 +120,9 @@ def _finding(model: Model, group: list[_Term]) -> Finding:
     lead, found = group[0], group[0].place
     if not _is_edge(model, lead) and (found.unsure or len(model.variables) > 1):
         found = _placed_jointly(model, group)
+    if not found.kink:
+        edges = model.variables[lead.variable].search.regression.edges
+        found = replace(found, interval=edges.widened(found.at, found.interval))
     return Finding(
         place=found,
         pvalue=LEVEL * np.exp(-max(lead.margin, 0) / 2),

@@ -44,6 +44,12 @@ def test_correlated_cells_raise_few_false_alarms(bands):
     assert np.mean([s.pvalue for s in scans]) > 0.3
 
 
+def test_the_hills_of_a_very_smooth_grid_are_no_findings():
+    hills = [noise(k, blur=5) for k in range(10)]
+    assert sum(scan(values, n_resamples=39, max_regions=1).pvalue <= 0.05 for values in hills) <= 2
+    assert overlap(scan(hills[0] + SPOT, max_regions=1).regions[0].mask, SPOT) > 0.8
+
+
 @pytest.mark.parametrize(
     ("inside", "aspect", "sign"),
     [
