@@ -1,18 +1,19 @@
 """False alarms, power and the quality of the regions, for lattices.
 
-    python -m benchmarks.lattice_rates [false-alarms] [power] [regions] [mechanisms] [--runs N] [--only TEXT]
+    python -m benchmarks.lattice_rates [set-aside] [false-alarms] [power] [regions] [mechanisms] [--runs N]
 
 The noise is made here, with NumPy and SciPy, and several kinds are outside the family that the scan fits.
 """
 
 import argparse
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from unittest.mock import patch
 
 import numpy as np
 from scipy import fft
-from scipy.ndimage import gaussian_filter, uniform_filter
+from scipy.ndimage import gaussian_filter, grey_dilation, uniform_filter, zoom
+from scipy.signal import lfilter
 
 import gridscan_core as gs
 from benchmarks.markdown import header, line
@@ -102,6 +103,40 @@ NULLS: dict[str, Callable[[Rng], np.ndarray | gs.Lattice]] = {
 }
 
 
+def power_law(rng: Rng) -> np.ndarray:
+    frequency = np.hypot(fft.fftfreq(2 * N)[:, None], fft.rfftfreq(2 * N)).clip(0.5 / N)
+    return fft.irfft2(fft.rfft2(rng.normal(size=(2 * N, 2 * N))) / frequency ** rng.uniform(0.4, 1))[:N, :N]
+
+
+def field_trial(rng: Rng) -> np.ndarray:
+    """AR(1) × AR(1) with a nugget, the usual model of a field of plots."""
+    values = rng.normal(size=(N + 30, N + 30))
+    for axis, memory in enumerate(rng.uniform(0.2, 0.8, 2)):
+        values = lfilter([np.sqrt(1 - memory**2)], [1, -memory], values, axis)
+    return values[30:, 30:] + 0.6 * rng.normal(size=(N, N))
+
+
+def speckle(rng: Rng) -> np.ndarray:
+    """The amplitude in a radar or ultrasound picture."""
+    return np.hypot(*(filtered(rng, gaussian_filter, 0.8) for _ in range(2)))
+
+
+def grains(rng: Rng) -> np.ndarray:
+    """Overlapping squares of 3 × 3 cells, under a sensor's noise."""
+    return grey_dilation(1.0 * (rng.random((N, N)) < 0.06), 3) + 0.5 * rng.normal(size=(N, N))
+
+
+# These kinds had no part in the design. One that comes to shape it must move to NULLS.
+SET_ASIDE: dict[str, Callable[[Rng], np.ndarray]] = {
+    "a power-law spectrum": power_law,
+    "a field trial, AR(1) × AR(1)": field_trial,
+    "speckle": speckle,
+    "grains": grains,
+    "a picture enlarged by half": lambda rng: zoom(rng.normal(size=(32, 32)), 1.5, order=1),
+    "a gamma texture on a slope": lambda rng: filtered(rng, uniform_filter, 2) ** 2 + COLS / N,
+}
+
+
 def planted(
     rng: Rng, radius: int, change: Callable[[np.ndarray], np.ndarray], ground: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -182,12 +217,12 @@ def paper_scan(values: np.ndarray) -> float:
     return gs.max_mmd_test(values, threshold=0, n_resamples=0).statistic
 
 
-def peer_rates(lattices: list[np.ndarray], rng: Rng) -> list[float]:
+def peer_rates(lattices: list[np.ndarray], rng: Rng, peers=(gaussian_scan, paper_scan)) -> list[float]:
     """Each peer against the 95% point of shuffles, pooled over the runs, which share one distribution."""
     shuffled = [rng.permutation(values.ravel()).reshape(N, N) for values in lattices]
     return [
         float(np.mean([peer(values) for values in lattices] > np.quantile([*map(peer, shuffled)], 1 - ALPHA)))
-        for peer in (gaussian_scan, paper_scan)
+        for peer in peers
     ]
 
 
@@ -196,7 +231,21 @@ def overlap(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def row(name: str, *figures: float) -> None:
-    line(name, *("" if np.isnan(x) else float(x) for x in figures), digits=3)
+    line(name, *("" if np.isnan(x) else float(x) for x in figures))
+
+
+def set_aside(options: argparse.Namespace) -> None:
+    header("noise", "false alarms", "Gaussian scan", "a patch is found")
+    for name, draw in SET_ASIDE.items():
+        if any(text in name for text in options.only):
+            rng = np.random.default_rng([options.seed, *name.encode()])
+            scan = partial(gs.scan_lattice, n_resamples=options.resamples, max_regions=1, rng=rng)
+            quiet, found = [draw(rng) for _ in range(options.runs)], []
+            for ground in (draw(rng) for _ in range(options.runs)):
+                values, mask = shaped(rng, str(rng.choice(list(SHAPES))), 8, 3 * ground.std(), ground)
+                found.append(any(overlap(region.mask, mask) > 0.5 for region in scan(values).regions))
+            alarms = np.mean([scan(values).pvalue <= ALPHA for values in quiet])
+            row(name, alarms, *peer_rates(quiet, rng, [gaussian_scan]), np.mean(found))
 
 
 def false_alarms(options: argparse.Namespace) -> None:
@@ -312,8 +361,13 @@ MECHANISMS = [
 
 
 def mechanisms(options: argparse.Namespace) -> None:
-    """The share of alarms without each, on the very lattices of the other tables."""
-    header("without", "case", "alarms")
+    """The share of alarms with and without each, on the same lattices."""
+
+    def alarms(lattices: list[np.ndarray]) -> float:
+        scans = (gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1) for v in lattices)
+        return float(np.mean([scan.pvalue <= ALPHA for scan in scans]))
+
+    header("mechanism", "case", "alarms are", "with it", "without")
     for name, target, stand_in, case in MECHANISMS:
         if any(text in name for text in options.only):
             rng = np.random.default_rng([options.seed, *case.encode()])
@@ -321,15 +375,18 @@ def mechanisms(options: argparse.Namespace) -> None:
                 NULLS[case](rng) if case in NULLS else ANOMALIES[case](rng)[0] for _ in range(options.runs)
             ]
             with patch(target, stand_in):
-                scans = [
-                    gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1, rng=rng)
-                    for v in lattices
-                ]
-            line(name, case, float(np.mean([scan.pvalue <= ALPHA for scan in scans])), digits=3)
+                without = alarms(lattices)
+            line(name, case, "false" if case in NULLS else "true", alarms(lattices), without)
 
 
 if __name__ == "__main__":
-    TABLES = {"false-alarms": false_alarms, "power": power, "regions": regions, "mechanisms": mechanisms}
+    TABLES = {
+        "set-aside": set_aside,
+        "false-alarms": false_alarms,
+        "power": power,
+        "regions": regions,
+        "mechanisms": mechanisms,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(TABLES), help=f"of {', '.join(TABLES)}")
     parser.add_argument("--runs", type=int, default=400)

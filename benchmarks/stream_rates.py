@@ -75,19 +75,16 @@ def worlds(runs):
     rows = []
     for table, traits, _ in draws("worlds", lambda rng: world(rng, SET_ASIDE), runs * len(SET_ASIDE)):
         found = gs.detect_changes(table, n_resamples=199)
-        rows.append(
-            {**traits, "all": "worlds", "alarm": bool(found.changes), "undecided": not found.decisive}
-        )
-    header("trait", "worlds", "false alarms", "undecided")
+        rates = {
+            "false alarms": bool(found.changes),
+            "undecided": not found.decisive,
+            "ruptures": bool(PEERS["ruptures"](table.to_numpy())),
+        }
+        rows.append({**traits, "all": "worlds", **rates})
+    header("trait", "worlds", *rates)
     for trait in "all", "noise", "cycle", "reading", "gaps":
         for value, part in pd.DataFrame(rows).groupby(trait):
-            line(
-                f"{trait}: {value.replace('_', ' ')}",
-                str(len(part)),
-                part.alarm.mean(),
-                part.undecided.mean(),
-                digits=3,
-            )
+            line(f"{trait}: {value.replace('_', ' ')}", str(len(part)), *part[list(rates)].mean())
     header("event", "found", "stray")
     for kind in "step", "incident", "blip", "late":
         outcomes = []
