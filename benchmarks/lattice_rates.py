@@ -361,22 +361,23 @@ MECHANISMS = [
 
 
 def mechanisms(options: argparse.Namespace) -> None:
-    """The share of alarms with and without each, on the same lattices."""
+    """The share of errors with and without each, on the same lattices."""
 
-    def alarms(lattices: list[np.ndarray]) -> float:
-        scans = (gs.scan_lattice(v, n_resamples=options.resamples, max_regions=1) for v in lattices)
-        return float(np.mean([scan.pvalue <= ALPHA for scan in scans]))
+    def is_error(values: np.ndarray, mask: np.ndarray | None = None) -> bool:
+        found = gs.scan_lattice(values, n_resamples=options.resamples, max_regions=1).regions
+        return bool(found) if mask is None else not any(overlap(r.mask, mask) > 0.5 for r in found)
 
-    header("mechanism", "case", "alarms are", "with it", "without")
+    header("mechanism", "case", "error", "with it", "without")
     for name, target, stand_in, case in MECHANISMS:
         if any(text in name for text in options.only):
             rng = np.random.default_rng([options.seed, *case.encode()])
-            lattices = [
-                NULLS[case](rng) if case in NULLS else ANOMALIES[case](rng)[0] for _ in range(options.runs)
+            worlds = [
+                (NULLS[case](rng),) if case in NULLS else ANOMALIES[case](rng) for _ in range(options.runs)
             ]
             with patch(target, stand_in):
-                without = alarms(lattices)
-            line(name, case, "false" if case in NULLS else "true", alarms(lattices), without)
+                without = np.mean([is_error(*world) for world in worlds])
+            error = "false alarm" if case in NULLS else "the patch is missed"
+            line(name, case, error, np.mean([is_error(*world) for world in worlds]), without)
 
 
 if __name__ == "__main__":
